@@ -1,0 +1,1 @@
+"""Reading files, column types and roles, and the time grid."""

@@ -1,0 +1,1 @@
+"""Hook specifications, discovery, typed hook calls, default stages and saved models."""
