@@ -12,6 +12,9 @@ AnchorName = Literal["none", "last", "season", "profile", "linear", "auto"]
 class ReadSettings(Parameters):
     sheet: str | None = param(None, Text("The workbook's sheet, by name or number.", "工作表的名称或序号。"))
     encoding: str | None = param(None, Text("The text file's encoding, such as gbk.", "文本文件的编码，如 gbk。"))
+    separator: Literal["comma", "semicolon", "tab", "pipe", "space"] | None = param(
+        None, Text("What separates a text file's columns.", "文本文件的列分隔符。")
+    )
     header_row: int | None = param(
         None, Text("The row that holds the column names, from 1.", "列名所在的行，从 1 起。"), min=1
     )
@@ -21,6 +24,9 @@ class ReadSettings(Parameters):
     )
     day_first: bool | None = param(
         None, Text("How to read a date such as 01/02/2024.", "01/02/2024 这类日期是否日在前。"), off_flag="--month-first"
+    )
+    utc_offset: float | None = param(
+        None, Text("Convert times that carry a zone to UTC plus these hours.", "将带时区的时间换算为 UTC 加该小时数。"), min=-24, max=24
     )
 
 
