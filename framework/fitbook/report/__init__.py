@@ -1,0 +1,1 @@
+"""Tables, chart descriptions and wording, as plain data that any exporter can write."""
