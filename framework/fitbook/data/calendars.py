@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fitbook.data.dates import DAY, Floats
+from fitbook.data.dates import DAY, MINUTE, Floats
 
 _A_MONDAY, _FIRST_MONDAY = np.datetime64("1970-01-05"), np.datetime64("0001-01-01")
 
@@ -30,6 +30,8 @@ class Calendar:
     """Any one step; for the kind "months", its month counted from 1970."""
     day: int = 1
     """Of the month. 31 is the last, however long the month is."""
+    clock: float = 0
+    """The time of day of steps that are days or months."""
     weekmask: str = "1111111"
     """The days that are steps, from Monday."""
 
@@ -39,8 +41,11 @@ class Calendar:
 
     def snap(self, moments: Floats) -> Floats:
         """The step that each moment belongs to."""
+        if self.kind in ("days", "weekdays", "months"):
+            # A second before midnight is the next day, if that is when the other stamps are.
+            moments = (moments + (0 if self.clock else MINUTE)) // DAY * DAY + self.clock
         if self.kind in ("days", "weekdays"):
-            return moments // DAY * DAY
+            return moments
         return moments if self.kind == "irregular" else self._moments(self._count(moments))
 
     def length(self, steps: Floats) -> int:
@@ -84,7 +89,12 @@ class Calendar:
             days = np.busday_offset(_days(moments), 0, "backward", self.weekmask)
             # Counting starts before any data, since NumPy counts backwards in another way.
             return np.asarray(np.busday_count(_FIRST_MONDAY, days, self.weekmask), dtype=float)
-        return np.floor(((months_of(moments) if self.kind == "months" else moments) - self.origin) / self.step + 0.5)
+        lead = 0.5
+        if self.dated and self.step == 7 * DAY and (weekday := (self.origin // DAY + 3) % 7) < 5:
+            # A holiday moves a weekly stamp to another day of the same working week, even from Friday to Monday.
+            lead = (weekday + 1) / 7
+        position = months_of(moments) if self.kind == "months" else moments - self.clock
+        return np.floor((position - self.origin) / self.step + lead)
 
     def _moments(self, counts: Floats) -> Floats:
         if self.kind == "weekdays":
@@ -93,9 +103,9 @@ class Calendar:
             months = (self.origin + counts * self.step).astype(np.int64).astype("M8[M]")
             days = np.minimum(months.astype("M8[D]") + (self.day - 1), (months + 1).astype("M8[D]") - 1)
         else:
-            moments = self.origin + counts * self.step
+            moments = self.origin + self.clock + counts * self.step
             return moments if self.step % 1 == 0 == self.origin % 1 else moments.round(10)
-        return np.asarray(days.astype(float) * DAY)
+        return np.asarray(days.astype(float) * DAY + self.clock)
 
     def index(self, moments: Floats) -> pd.Index:
         if self.dated:

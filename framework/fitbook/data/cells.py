@@ -6,6 +6,7 @@ import datetime as dt
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,7 +45,10 @@ MISSING_VALUE = (
 """Missing among numbers or dates, in any case. Among words, these may well be categories."""
 BOOLEAN = r"(?i)true|false"
 
-_COULD_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+TWO_WAYS = r"-?[1-9]\d{0,2}\.\d{3}"
+"""A plain number that is also a whole one with a thousands separator."""
+
+_COULD_BE_THOUSANDS = re.compile(TWO_WAYS)
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ def to_cells(values: Iterable[object]) -> Cells:
 def _cell_text(value: object) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float | np.floating | Decimal):
         text = str(value).removesuffix(".0")
         # A true number must never be taken for 1.234 with a thousands separator.
         return text + "0" if _COULD_BE_THOUSANDS.fullmatch(text) else text
@@ -74,6 +78,10 @@ def _cell_text(value: object) -> str:
         minutes, seconds = divmod(round(value.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
     return str(value)
+
+
+def from_series(text: pd.Series) -> Cells:
+    return pa.table({"text": text}).column(0).combine_chunks().cast(pa.string())
 
 
 def to_series(cells: Cells) -> pd.Series:
@@ -110,7 +118,7 @@ def to_floats(digits: Cells, absent: float = np.nan) -> NDArray[np.float64]:
 
 def plain_forms(cells: Cells) -> Cells:
     """Full-width digits, hard spaces and typographic minus signs as their ASCII twins."""
-    if pc.all(pc.string_is_ascii(cells)).as_py():
+    if _is_ascii(cells):
         return cells
     return pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), "[−–]", "-")
 
@@ -121,4 +129,11 @@ def spread(cells: Cells, count: int = 200) -> Cells:
 
 
 def trimmed(cells: Cells) -> Cells:
-    return pc.utf8_trim(cells, " \t\r\n\xa0\u3000\u200b\ufeff")
+    """Without the padding around them, and with each accent spelled in one way."""
+    cells = pc.utf8_trim(cells, " \t\r\n\xa0\u3000\u200b\ufeff")
+    return cells if _is_ascii(cells) else pc.utf8_normalize(cells, "NFC")
+
+
+def _is_ascii(cells: Cells) -> bool:
+    characters = cells.buffers()[2]
+    return characters is None or bool(np.frombuffer(characters, np.uint8).max(initial=0) < 128)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -20,56 +18,25 @@ from fitbook.data.cells import (
     BOOLEAN,
     MISSING,
     MISSING_VALUE,
+    TWO_WAYS,
     Cells,
     Mask,
     among,
     blanked,
+    from_series,
     matches,
     plain_forms,
     spread,
     to_series,
 )
-from fitbook.data.dates import Floats, Stamps
-from fitbook.data.names import named_like_date, named_like_identifier
+from fitbook.data.date_columns import dates_in_numbers, read_dates, without_zones
+from fitbook.data.distinct import Distinct, Unreadable
+from fitbook.data.labels import as_labels
+from fitbook.data.names import named_like_identifier
 from fitbook.data.remarks import Remarks
 from fitbook.settings import ReadSettings
 
 _EXACT_WHOLE_NUMBERS = 2**53
-
-
-class _Unreadable(Exception):
-    """A column that is neither plain text nor safely anything else."""
-
-    def __init__(self, message: str, *, of_dates: bool = False) -> None:
-        super().__init__(message)
-        self.of_dates = of_dates
-
-
-@dataclass(frozen=True)
-class _Distinct:
-    """A column's distinct cells, so that each is parsed once."""
-
-    name: str
-    cells: Cells
-    codes: NDArray[np.intp]
-    """Each row's place in `cells`."""
-    counts: NDArray[np.intp]
-    """The rows that hold each cell; 0 for a mark of a missing value."""
-    lines: NDArray[np.intp]
-
-    def rows(self, which: Mask) -> int:
-        return int(self.counts[which].sum())
-
-    def first(self, which: Mask) -> tuple[str, str]:
-        """The first of these cells, and words that point to it."""
-        row = int(np.argmax((which & (self.counts > 0))[self.codes]))
-        cell = self.cells[self.codes[row]].as_py()[:40]
-        return cell, f"{cell!r} in row {self.lines[row]:,}"
-
-    def only_few(self, strays: Mask) -> bool:
-        """Whether the cells that do not fit are slips, rather than categories such as the a and b among 0, a and b."""
-        wrong, fitting = self.rows(strays), int((~strays & (self.counts > 0)).sum())
-        return (wrong < 0.01 * self.counts.sum() and fitting >= 2) or (wrong <= 2 and fitting >= 8)
 
 
 class ColumnReader:
@@ -85,29 +52,34 @@ class ColumnReader:
         self.remarks = Remarks()
         self.problems: dict[str, str] = {}
         self.unread_dates: set[str] = set()
-        self.conventions: defaultdict[str, set[Any]] = defaultdict(set)
 
     def read(self, name: str, *, text: bool = False, numbers: bool = False, may_be_text: bool = False) -> pd.Series:
         column = self.columns[name]
         if isinstance(column, pd.Series):
-            return self._from_series(name, column, numbers)
+            if not (numbers and column.dtype == "str"):
+                return as_labels(column) if text else self._from_series(name, column, numbers)
+            column = from_series(column)
         if not text:
             try:
                 values = self._read_plain(name, column, numbers)
                 values = self._read_written(name, column, numbers) if values is None else values
                 if values is not None:
                     return values
-            except _Unreadable as problem:
+            except Unreadable as problem:
                 if not may_be_text:
                     self.problems[name] = str(problem)
                     self.unread_dates.update([name] if problem.of_dates else [])
-        return to_series(self._without_marks(column))
+        cells = self._without_marks(column)
+        labels = spread(cells, 5_000).unique().drop_null()
+        if len(labels) <= 100 and len(pc.utf8_lower(plain_forms(labels)).unique()) < len(labels):
+            self.remarks.add("case", name)
+        return to_series(cells)
 
     def _from_series(self, name: str, column: pd.Series, numbers: bool) -> pd.Series:
         if isinstance(column.dtype, pd.DatetimeTZDtype):
             wall = column.dt.tz_localize(None).to_numpy("M8[us]")
             offset = (wall - column.dt.tz_convert(None).to_numpy("M8[us]")) / np.timedelta64(1, "us")
-            return pd.Series(self._without_zones(name, wall, offset))
+            return pd.Series(without_zones(name, wall, offset, self.settings, self.remarks))
         return self._finish_numbers(name, column.to_numpy(), numbers) if column.dtype.kind in "if" else column
 
     def _without_marks(self, cells: Cells) -> Cells:
@@ -129,7 +101,7 @@ class ColumnReader:
                 padded = pc.any(pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))).as_py()
                 if not padded and (not values.null_count or (pc.max(values).as_py() or 0) < _EXACT_WHOLE_NUMBERS):
                     return self._finish_numbers(name, np.asarray(values), numbers)
-            elif matches(sample, numerals.PLAIN).all() and not (whole | matches(sample, numerals.TWO_WAYS)).all():
+            elif matches(sample, numerals.PLAIN).all() and not (whole | matches(sample, TWO_WAYS)).all():
                 return self._finish_numbers(name, np.asarray(self._without_marks(cells).cast(pa.float64())), numbers)
             elif not numbers and matches(sample, dates.ISO).all():
                 return pd.Series(np.array(self._without_marks(cells).cast(pa.timestamp("us"))))
@@ -144,13 +116,13 @@ class ColumnReader:
         encoded = cells.fill_null("").dictionary_encode()
         codes, missing = np.asarray(encoded.indices, dtype=np.intp), self._is_missing(encoded.dictionary)
         counts = np.where(missing, 0, np.bincount(codes))
-        column = _Distinct(name, blanked(plain_forms(encoded.dictionary), missing), codes, counts, self.lines)
+        column = Distinct(name, blanked(plain_forms(encoded.dictionary), missing), codes, counts, self.lines)
         if not column.rows(~matches(column.cells, BOOLEAN)) and counts.any():
             flags = pd.Series(pd.arrays.BooleanArray(matches(column.cells, "(?i)true")[codes], missing[codes]))
             values: pd.Series | None = flags if missing.any() else flags.astype(bool)
         else:
             values = self._read_numbers(column, numbers)
-            values = self._read_dates(column) if values is None else values
+            values = read_dates(column, self.settings, self.remarks) if values is None else values
         if values is not None:
             self.remarks.add("missing", *filter(None, encoded.dictionary.filter(missing).to_pylist()))
         return values
@@ -158,51 +130,52 @@ class ColumnReader:
     def _is_missing(self, cells: Cells) -> Mask:
         return among(cells.fill_null(""), self.marks) | among(pc.utf8_lower(cells), MISSING_VALUE)
 
-    def _read_numbers(self, column: _Distinct, required: bool) -> pd.Series | None:
+    def _read_numbers(self, column: Distinct, required: bool) -> pd.Series | None:
         name, cells = column.name, column.cells
         if not required:
             if column.rows(numerals.look_like_numbers(cells)) < column.counts.sum() / 2:
                 return None
-            if column.rows(matches(cells, numerals.IDENTIFIER)) and not column.rows(matches(cells, r".*\d[.,]\d.*")):
+            if _holds_codes(column):
                 self.remarks.add("digits", name)
                 return None
         point, comma = numerals.parse_numbers(cells, "point"), numerals.parse_numbers(cells, "comma")
         fit_point, fit_comma = column.rows(~np.isnan(point)), column.rows(~np.isnan(comma))
         decimal = "comma" if fit_comma > fit_point else "point"
-        if fit_point == fit_comma and column.rows(two_ways := abs(point - comma) > 0):
-            decimal = self._decimal_from_elsewhere(column, two_ways)
+        two_ways = matches(cells, ".*[.,].*") & ~np.isnan(point) & ~np.isnan(comma)
+        if (fit_point == fit_comma or self.settings.decimal) and column.rows(two_ways):
+            decimal = self.settings.decimal or self._decimal_from_elsewhere(column, two_ways)
         values = comma if decimal == "comma" else point
         if column.rows(strays := np.isnan(values)):
             cell, where = column.first(strays)
             if required or column.only_few(strays):
-                raise _Unreadable(
-                    f"The column {name!r} holds numbers, but also {where}. Correct the cell, give "
+                raise Unreadable(
+                    f"The column {name!r} should hold numbers, but has {where}. Correct the cell, give "
                     f'--missing-value="{cell}" if it means a blank, or name the column in --exclude or --categorical.'
                 )
             if (~strays).sum() > 10:
                 self.remarks.add("mixed", f"{name} ({cell})")
             return None
         if decimal == "comma":
-            self.conventions["decimal"].add(decimal)
+            self.remarks.conventions["decimal"].add(decimal)
             self.remarks.add("decimal comma", name)
         elif column.rows(matches(cells, ".*,.*")):
-            self.conventions["decimal"].add(decimal)
+            self.remarks.conventions["decimal"].add(decimal)
             self.remarks.add("thousands", name)
         for remark, pattern in (("percent", ".*%.*"), ("suffix", r".*\d ?[kKMB千百万亿].*")):
             if column.rows(matches(cells, pattern)):
                 self.remarks.add(remark, name)
         return self._finish_numbers(name, values[column.codes], required)
 
-    def _decimal_from_elsewhere(self, column: _Distinct, two_ways: Mask) -> str:
-        if self.settings.decimal:
-            return self.settings.decimal
+    def _decimal_from_elsewhere(self, column: Distinct, two_ways: Mask) -> str:
         if len(self._decimal_marks) == 1:
             return next(iter(self._decimal_marks))
         cell, where = column.first(two_ways)
-        # Where the comma is the decimal mark, spreadsheets separate cells with semicolons.
-        if not self._decimal_marks and (self.separator == "," or ("." in cell and self.separator != ";")):
+        # Where the comma is the decimal mark, spreadsheets separate cells with semicolons. And 980 beside 1.020,
+        # with never one or two decimals, is how thousands look.
+        doubtful = self.separator == ";" or "," in cell or (column.rows(two_ways) > 4 and column.rows(~two_ways))
+        if not self._decimal_marks and (self.separator == "," or not doubtful):
             return "point"
-        raise _Unreadable(
+        raise Unreadable(
             f"In the column {column.name!r}, {where} can be read with a decimal mark or a thousands separator. "
             "Give --decimal point or --decimal comma."
         )
@@ -230,76 +203,18 @@ class ColumnReader:
             self.remarks.add("missing", *(f"{value:g}" for value in np.unique(values[marked])))
         if (blank := infinite | marked).any():
             values = np.where(blank, np.nan, values)
-        if not required and (stamps := self._as_dates(name, values)) is not None:
+        if not required and (stamps := dates_in_numbers(name, values)) is not None:
             self.remarks.add("number dates", name)
             return pd.Series(stamps)
         if values.dtype.kind == "f" and (values == np.rint(values)).all() and abs(values).max() < _EXACT_WHOLE_NUMBERS:
             values = values.astype(np.int64)
         return pd.Series(values)
 
-    def _as_dates(self, name: str, values: NDArray[Any]) -> Stamps | None:
-        """20210628 and its kin, and a spreadsheet's day numbers under a name that says "date"."""
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-        if not 10_000 <= low <= high < 1e14 or named_like_identifier(name):
-            return None
-        if high < 73_000 and name.casefold() in ("date", "datetime", "日期"):
-            seconds = np.round(values * 86_400.0).astype("m8[s]")
-            return np.asarray(np.datetime64("1899-12-30", "us") + seconds)
-        digits = len(str(int(low)))
-        if digits not in (6, 8, 10, 12, 14) or not 19 <= low // 10 ** (digits - 2) <= high // 10 ** (digits - 2) <= 20:
-            return None
-        stamps = dates.compact_dates(values.astype(float), digits)
-        # A few amounts or codes can be dates by chance.
-        plausible = named_like_date(name) or len(np.unique(stamps)) >= (3 if digits == 8 else 13)
-        return stamps if plausible and (np.isnat(stamps) == np.isnan(values)).all() else None
 
-    def _read_dates(self, column: _Distinct) -> pd.Series | None:
-        if not dates.look_like_dates(spread(column.cells)).any():
-            return None
-        written = dates.parse_dates(column.cells)
-        readings = {order: written.stamps(order) for order in ("dmy", "mdy")}
-        strays = np.isnat(readings["dmy"]) & np.isnat(readings["mdy"])
-        if column.rows(strays) and not (column.only_few(strays) or column.rows(strays) <= column.counts.sum() / 10):
-            return None
-        order = self._date_order(column, written, readings) if column.rows(~np.isnan(written.first)) else "dmy"
-        stamps = written.stamps(order)
-        if column.rows(strays := np.isnat(stamps)):
-            cell, where = column.first(strays)
-            way = {"dmy": " day-first", "mdy": " month-first"}.get(order, "") if column.rows(written.first > 0) else ""
-            raise _Unreadable(
-                f"The column {column.name!r} holds{way} dates, but also {where}. "
-                f'Correct the cell, or give --missing-value="{cell}" if it means a blank.',
-                of_dates=True,
-            )
-        if column.rows(~np.isnan(written.offset)):
-            stamps = self._without_zones(column.name, stamps, written.offset)
-        return pd.Series(stamps[column.codes])
-
-    def _date_order(self, column: _Distinct, written: dates.WrittenDates, readings: dict[str, Stamps]) -> str:
-        if self.settings.day_first is not None:
-            return "dmy" if self.settings.day_first else "mdy"
-        misfits = {order: column.rows(np.isnat(stamps)) for order, stamps in readings.items()}
-        order = min(misfits, key=misfits.__getitem__)
-        if not column.rows(written.year >= 100) and not column.rows(np.isnat(year_first := written.stamps("ymd"))):
-            # Read the wrong way round, the days of 21/06/28 scatter over decades.
-            spans = [np.ptp(stamps[~np.isnat(stamps)]) for stamps in (year_first, readings[order])]
-            if spans[0] * 2 < spans[1]:
-                self.remarks.add("ymd", column.name)
-                return "ymd"
-        differ = (readings["dmy"] < readings["mdy"]) | (readings["dmy"] > readings["mdy"])
-        if misfits["dmy"] != misfits["mdy"]:
-            self.remarks.add(order, column.name)
-            self.conventions["day_first"].add(order == "dmy")
-        elif column.rows(differ):
-            raise _Unreadable(
-                f"In the column {column.name!r}, {column.first(differ)[1]} can have its day or its month first. "
-                "Give --day-first or --month-first.",
-                of_dates=True,
-            )
-        return order
-
-    def _without_zones(self, name: str, wall: Stamps, offset: Floats) -> Stamps:
-        stamps, hours = dates.on_one_clock(wall, offset, self.settings.utc_offset)
-        self.remarks.add("zone", name if hours is None else f"{name} (UTC{hours:+g})")
-        self.conventions["utc_offset"].update([] if hours is None else [hours])
-        return stamps
+def _holds_codes(column: Distinct) -> bool:
+    """Whether the digits are identifiers, which a number would rob of leading zeros or of their last digits."""
+    padded, long = matches(column.cells, r"0\d+"), matches(column.cells, r"\d{16,}")
+    if not column.rows(padded | long) or column.rows(matches(column.cells, r".*\d[.,]\d.*")):
+        return False
+    one_length = len(pc.utf8_length(column.cells).drop_null().unique()) == 1
+    return one_length or named_like_identifier(column.name) or (padded.any() and not column.only_few(padded))

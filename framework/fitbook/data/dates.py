@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -40,7 +40,8 @@ _DATES = (
     rf"{_YEAR}年",
 )
 _CLOCK = (
-    r"(?P<half>上午|下午)? ?(?P<hour>\d\d?)(?:[:.时点](?P<minute>\d\d?)分?(?:[:.]?(?P<seconds>\d\d(?:[.,]\d+)?)秒?)?|[时点])"
+    r"(?P<half>上午|下午)? ?(?P<hour>\d\d?)"
+    r"(?:[:.时点](?P<minute>\d\d?)分?(?:[:.]?(?P<seconds>\d\d(?:[.,]\d+)?)秒?)?|[时点])"
     r" ?(?P<meridiem>[ap]m)?"
 )
 _ZONE = r"(?P<zone>z|utc|gmt|(?:utc|gmt)?(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)"
@@ -127,14 +128,18 @@ def assemble(year: Floats, month: Floats | float, day: Floats | float, clock: Fl
     return np.where(valid & (days.astype("M8[M]") == months), stamps, np.datetime64("NaT", "us"))
 
 
-def compact_dates(numbers: Floats, digits: int) -> Stamps:
-    """Whole numbers such as 202106, 20210628 or 202106281830 as stamps; NaT where they are none."""
-    padded = (numbers * 100 + 1 if digits == 6 else numbers) * 10.0 ** (14 - max(digits, 8))
+def compact_dates(numbers: NDArray[Any]) -> Stamps | None:
+    """Whole numbers such as 202106, 20210628 or 202106281830 as stamps, if that is what all of them are."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    digits = next((count for count in (6, 8, 10, 12, 14) if 19e-2 * 10**count <= low <= high < 21e-2 * 10**count), 0)
+    if not digits:
+        return None
+    padded = (numbers * 100.0 + 1 if digits == 6 else numbers) * 10.0 ** (14 - max(digits, 8))
     month, day, hour, minute, second = (padded // 10**power % 100 for power in (8, 6, 4, 2, 0))
-    valid = (padded >= 1900e10) & (padded < 2100e10) & (hour <= 24) & (minute < 60) & (second < 60) & (numbers % 1 == 0)
-    return assemble(
-        np.where(valid, padded // 1e10, np.nan), month, day, hour * HOUR + minute * MINUTE + second * SECOND
-    )
+    valid = (hour <= 24) & (minute < 60) & (second < 60) & (numbers % 1 == 0)
+    clock = hour * HOUR + minute * MINUTE + second * SECOND
+    stamps = assemble(np.where(valid, padded // 1e10, np.nan), month, day, clock)
+    return stamps if (np.isnat(stamps) == np.isnan(numbers)).all() else None
 
 
 def on_one_clock(wall: Stamps, offset: Floats, hours: float | None) -> tuple[Stamps, float | None]:

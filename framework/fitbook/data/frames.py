@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fitbook.data.cells import to_cells, trimmed
+from fitbook.data.cells import from_series, to_cells, trimmed
 from fitbook.data.labels import as_labels
 from fitbook.data.layout import Body
 from fitbook.data.limits import require_memory, require_size, require_width
@@ -70,5 +70,5 @@ def _column(column: pd.Series) -> Any:
             column.to_numpy(np.float64, na_value=np.nan) if kind == "f" or has_blanks else column.to_numpy(np.int64)
         )
     if isinstance(column.dtype, pd.StringDtype):
-        return trimmed(pa.table({"cells": column}).column(0).combine_chunks().cast(pa.string()))
+        return trimmed(from_series(column))
     return trimmed(to_cells(column))

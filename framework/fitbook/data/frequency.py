@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ def infer_calendar(moments: Floats, series: NDArray[np.intp], *, dated: bool) ->
     distinct, places = np.unique(moments, return_inverse=True)
     gaps = np.diff(moments)[follows] if follows.any() else np.diff(distinct)
     if not len(gaps):
-        return _DAILY if dated else Calendar(kind="fixed", origin=float(distinct[0]))
+        return _at_usual_clock(_DAILY, distinct) if dated else Calendar(kind="fixed", origin=float(distinct[0]))
     for calendar in _dated_candidates(distinct, gaps) if dated else _fixed_candidates(distinct, gaps, dated=False):
         snapped = calendar.snap(distinct)
         merged = (np.diff(snapped[places]) == 0)[follows].sum()
@@ -63,14 +64,22 @@ _DAILY = Calendar("D", 7, 364, "days", dated=True, step=DAY)
 def _dated_candidates(distinct: Floats, gaps: Floats) -> Iterator[Calendar]:
     usual = _middle(gaps)
     # Four weeks or thirty days, again and again, are not months.
-    even = len(gaps) >= 4 and (gaps == usual).mean() > 0.9 and usual < 360 * DAY and usual != 365 * DAY
+    even = len(gaps) >= 4 and (gaps == usual).mean() > 0.9 and usual < 360 * DAY
     if usual >= 28 * DAY and not even:
-        yield from _monthly(distinct)
+        yield from (_at_usual_clock(calendar, distinct) for calendar in _monthly(distinct))
     if usual < 0.75 * DAY or usual > 1.5 * DAY:
         yield from (calendar for calendar in _fixed_candidates(distinct, gaps, dated=True) if calendar.step != DAY)
     if usual >= 0.75 * DAY:
-        yield from _some_weekdays(np.unique(distinct // DAY))
-        yield _DAILY
+        daily = _at_usual_clock(_DAILY, distinct)
+        yield from _some_weekdays(np.unique(daily.snap(distinct) // DAY), daily)
+        yield daily
+
+
+def _at_usual_clock(calendar: Calendar, distinct: Floats) -> Calendar:
+    clock = _origin(distinct, DAY)
+    return (
+        replace(calendar, clock=clock) if (abs(_off_grid(distinct - clock, DAY)) <= MINUTE).mean() >= 0.9 else calendar
+    )
 
 
 def _monthly(distinct: Floats) -> Iterator[Calendar]:
@@ -79,8 +88,7 @@ def _monthly(distinct: Floats) -> Iterator[Calendar]:
         return
     step = int(_commonest(np.diff(months)))
     origin = _commonest(months % step)
-    dates = Calendar(dated=True).index(distinct)
-    assert isinstance(dates, pd.DatetimeIndex)
+    dates = pd.DatetimeIndex(_DAILY.index(distinct))
     days = dates.day.to_numpy(float)
     day = int(_commonest(days))
     fixed_day = (days == np.minimum(day, dates.days_in_month)).mean() > 0.9
@@ -95,14 +103,16 @@ def _monthly(distinct: Floats) -> Iterator[Calendar]:
         yield Calendar(unit + ("E" if day == 31 else "S"), season, 0, "months", True, step, origin, day)
 
 
-def _some_weekdays(days: Floats) -> Iterator[Calendar]:
+def _some_weekdays(days: Floats, daily: Calendar) -> Iterator[Calendar]:
     counts = np.bincount(((days + 3) % 7).astype(np.intp), minlength=7)
     is_open = counts > 0.1 * counts.max()
     # One weekend without data may be chance, and so may a few days missing from a sparse table.
     if np.ptp(days) >= 14 and 2 <= is_open.sum() < 7 and counts[is_open].min() >= 2:
         weekmask = "".join(map(str, is_open.astype(int)))
         frequency = "B" if weekmask == "1111100" else "C"
-        yield Calendar(frequency, int(is_open.sum()), 0, "weekdays", dated=True, step=DAY, weekmask=weekmask)
+        yield replace(
+            daily, frequency=frequency, season=int(is_open.sum()), long_season=0, kind="weekdays", weekmask=weekmask
+        )
 
 
 def _fixed_candidates(distinct: Floats, gaps: Floats, *, dated: bool) -> Iterator[Calendar]:
@@ -121,12 +131,12 @@ def _origin(distinct: Floats, step: float) -> float:
     commonest = _commonest(offsets)
     if (offsets == commonest).mean() >= 0.75:
         return commonest
-    # Stamps that jitter are meant to be at a round time near their middle.
+    # Stamps that jitter are meant to be at the roundest time within their scatter.
     middle = commonest + _middle(_off_grid(offsets - commonest, step))
-    if step >= _WEEK:
-        return middle // DAY * DAY % step
-    grain = _ROUND_STEPS[step / 5 >= _ROUND_STEPS].max(initial=1)
-    return float(round(middle / grain) * grain % step)
+    scatter = np.quantile(abs(_off_grid(offsets - middle, step)), 0.95)
+    grains = _ROUND_STEPS[min(step, DAY) >= _ROUND_STEPS]
+    rounded = (round(middle / grain) * grain for grain in np.sort(grains)[::-1])
+    return float(next((time for time in rounded if abs(time - middle) <= 1.5 * scatter), middle) % step)
 
 
 def _dated_fixed(step: float, origin: float) -> Calendar:

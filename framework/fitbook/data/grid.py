@@ -113,7 +113,10 @@ def make_grid(table: Table, roles: Roles, *, calendar: Calendar | None = None) -
     cells[series, steps] = rows
     grid = Grid(calendar, calendar.index(line), keys, names, cells, time_parts(table, roles.time) if roles.time else {})
     if (repeated := cells[series, steps] != rows).any():
-        raise _repeats_error(grid, series[repeated], steps[repeated])
+        hint = _what_tells_apart(
+            table.frame.iloc[rows].drop(columns=roles.target, errors="ignore"), series * len(line) + steps
+        )
+        raise _repeats_error(grid, series[repeated], steps[repeated], hint)
     return grid, notes + _grid_notes(grid, moved)
 
 
@@ -141,7 +144,7 @@ def _rows_with_time(stamps: pd.Series, rows: Positions) -> tuple[Positions, list
 
 
 def _count_within(series: Positions) -> Positions:
-    return pd.Series(series).groupby(series).cumcount().to_numpy()
+    return pd.Series(series).groupby(series).cumcount().to_numpy(np.intp)
 
 
 def _require_room(series: int, steps: int, advice: str = "Check --series and --time, or keep fewer series.") -> None:
@@ -149,7 +152,16 @@ def _require_room(series: int, steps: int, advice: str = "Check --series and --t
     require_memory(16 * (int(series) + 2) * int(steps), f"A grid of {series:,} series by {steps:,} steps", advice)
 
 
-def _repeats_error(grid: Grid, series: Positions, steps: Positions) -> InputError:
+def _what_tells_apart(frame: pd.DataFrame, cells: Positions) -> str:
+    """A hint at the column, if there is one, that has few values and a different one in each row of a cell."""
+    for name in frame.select_dtypes(["int64", "str"]).columns[:30]:
+        codes, distinct = pd.factorize(frame[name])
+        if len(distinct) <= 2 * np.bincount(cells).max() and pd.Index(cells * (len(distinct) + 1) + codes).is_unique:
+            return f", though {name!r} tells them apart"
+    return ""
+
+
+def _repeats_error(grid: Grid, series: Positions, steps: Positions, hint: str) -> InputError:
     steps_shown, series_shown = np.divmod(np.unique(steps * len(grid.names) + series)[:4], len(grid.names))
     times = as_labels(pd.Series(grid.times[steps_shown]))
     shown = [
@@ -157,8 +169,8 @@ def _repeats_error(grid: Grid, series: Positions, steps: Positions) -> InputErro
         for time, one in zip(times, series_shown, strict=True)
     ]
     return InputError(
-        f"Time stamps are repeated in {len(steps):,} row{'s' * (len(steps) > 1)}: {listing(shown, 3)}. Remove the repeats, "
-        f"name the column that tells series apart with --series, add a second time column as in "
+        f"Time stamps are repeated ({listing(shown, 3)}){hint}. Remove the repeats, "
+        "name the column of the series with --series, add a second time column as in "
         f"--time {next(iter(grid.time_columns))},HOUR, or give --no-time."
     )
 

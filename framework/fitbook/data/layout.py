@@ -61,7 +61,11 @@ class _Glimpse:
         self.date = by_row(look_like_dates(plain))
         self.value = self.date | by_row(look_like_numbers(plain) | matches(plain, BOOLEAN) | (parse_clocks(plain) >= 0))
         word = ~self.value & by_row(~among(cells, [*MISSING, *marks]) & ~among(pc.utf8_lower(cells), MISSING_VALUE))
-        of_values = self.value.sum(axis=0) >= np.maximum(1, word.sum(axis=0))
+        values = self.value.sum(axis=0)
+        between_values = (self.value.cumsum(axis=0) > 0) & (self.value.cumsum(axis=0) < values)
+        of_values = (values >= np.maximum(1, word.sum(axis=0))) & (
+            (word & between_values).sum(axis=0) <= 1 + values / 5
+        )
         self.values, self.words = self.value[:, of_values].sum(axis=1), word[:, of_values].sum(axis=1)
         """How many values, and how many words, each row has in the columns that mostly hold values."""
         self.widths = self.filled.sum(axis=1)
@@ -76,14 +80,16 @@ class _Glimpse:
     def find_header(self) -> int:
         wide = self.widths > self.usual_width / 2
         is_data = wide & (self.values > self.words)
-        starts = np.flatnonzero(is_data & np.append(is_data[1:], True))
+        # A title may hold a value too, but neither has data below it nor a full row of names above.
+        full_of_names = (self.widths >= self.usual_width) & (self.words > 0) & (self.values == 0)
+        starts = np.flatnonzero(is_data & (np.append(is_data[1:], True) | np.append(False, full_of_names[:-1])))
         if not len(starts):
             return int(np.argmax(wide))
         start = int(starts[0])
         # The first column is often unnamed, so a header may be one cell short.
         covers = self.widths + ~self.filled[:, 0] > self.usual_width / 2
         above = [row for row in range(start) if self.words[row] and covers[row]]
-        header = max(above, key=lambda row: (self.widths[row], row), default=int(np.argmax(is_data)))
+        header = max(above, key=lambda row: (self.widths[row] - self.values[row], row), default=int(np.argmax(is_data)))
         self._check_header(header, above)
         return header
 
@@ -114,7 +120,10 @@ class _Glimpse:
     def first_data(self, header: int) -> int:
         """The first row past any units or translated names under the header."""
         row = header + 1
-        while row < min(header + 4, len(self.rows) - 1) and not self.value[row].any() and self.words[row] > 1:
+        while row < min(header + 4, len(self.rows) - 1) and not self.value[row].any():
+            # One word in a full row is more likely a slip in the data.
+            if self.words[row] + (self.widths[row] < self.widths[header]) < 2:
+                break
             row += 1
         return row
 

@@ -11,9 +11,6 @@ from fitbook.data.cells import Cells, Mask, groups, matches, to_floats, to_mask
 
 WHOLE = r"-?(?:0|[1-9]\d*)"
 PLAIN = rf"{WHOLE}(?:\.\d+)?(?:[eE][-+]?\d+)?"
-TWO_WAYS = r"-?[1-9]\d{0,2}\.\d{3}"
-"""A plain number that is also a whole one with a thousands separator."""
-IDENTIFIER = r"0\d+|\d{19,}"
 
 _INFINITY = r"(?i)[-+]?(?:inf|infinity|∞)"
 _POWERS = {

@@ -29,7 +29,7 @@ def read_table(
     text: Collection[str] = (),
     numbers: Collection[str] = (),
 ) -> Table:
-    """`text` and `numbers` name columns whose type is already known, so that a short file is typed as a long one was."""
+    """`text` and `numbers` name columns whose type is already known, so that a short file is typed like a long one."""
     if isinstance(source, pd.DataFrame):
         path, sheet, body = None, Sheet([]), frame_body(source)
     elif isinstance(source, str | Path):
@@ -39,11 +39,11 @@ def read_table(
         raise InputError(f"The data must be a file's path or a DataFrame, not a {type(source).__name__}.")
     names, naming_notes = distinct_names(body.header)
     reader = ColumnReader(dict(zip(names, body.columns, strict=True)), body.lines, settings, sheet.separator)
-    text, numbers, categories = (
+    texts, amounts, categories = (
         {match_name(name, names) for name in group} for group in (text, numbers, _named_as_categories(settings))
     )
     columns = {
-        name: reader.read(name, text=name in text, numbers=name in numbers, may_be_text=name in categories)
+        name: reader.read(name, text=name in texts, numbers=name in amounts, may_be_text=name in categories)
         for name in names
     }
     if len(names) > 1 and not body.header[0] and names[0] not in reader.problems and _are_row_names(columns[names[0]]):
@@ -59,7 +59,7 @@ def read_table(
         (*sheet.notes, *body.notes, *naming_notes, *reader.remarks.notes()),
         reader.problems,
         frozenset(reader.unread_dates),
-        {setting: next(iter(values)) for setting, values in reader.conventions.items() if len(values) == 1},
+        {setting: next(iter(values)) for setting, values in reader.remarks.conventions.items() if len(values) == 1},
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fitbook.data.cells import to_cells
-from fitbook.data.dates import HOUR, MINUTE, SECOND, Floats, assemble, parse_clocks
+from fitbook.data.dates import HOUR, MINUTE, SECOND, Floats, assemble, compact_dates, parse_clocks
 from fitbook.data.names import quoted
 from fitbook.data.table import Table
 from fitbook.errors import InputError
@@ -38,7 +38,10 @@ def stamps_of(table: Table, time: Sequence[str]) -> pd.Series:
     """Stamps with NaT for blanks, or numbers when the time is one plain number column."""
     parts = time_parts(table, time)
     if len(parts) == 1:
-        return table.column(time[0])
+        column = table.column(time[0])
+        # In a file of a row or two, the reader could not tell 20210628 from an amount.
+        compact = None if column.dtype.kind == "M" else compact_dates(column.to_numpy())
+        return column if compact is None else pd.Series(compact)
     columns = {part: table.column(name) for name, part in parts.items()}
     fields = {part: _field(column, part) for part, column in columns.items() if part != "date"}
     hhmm = fields.get("hhmm", np.zeros(len(table.frame)))
@@ -46,7 +49,7 @@ def stamps_of(table: Table, time: Sequence[str]) -> pd.Series:
     minutes = fields.get("minute", 0) + hhmm % 100
     clock = fields.get("clock", 0) + hours * HOUR + minutes * MINUTE + fields.get("second", 0) * SECOND
     if "date" in columns:
-        return columns["date"].dt.normalize().rename(None) + clock.round().astype("m8[us]")
+        return pd.Series(columns["date"].dt.normalize().to_numpy() + clock.round().astype("m8[us]"))
     month = fields["quarter"] * 3 - 2 if "quarter" in fields else fields["month"]
     stamps = assemble(fields["year"], month, fields.get("day", 1), clock)
     impossible = np.isnat(stamps) & ~np.isnan(sum(fields.values()))
@@ -133,7 +136,7 @@ def _field(column: pd.Series, part: str) -> Floats:
     if wrong.any():
         meaning = {"clock": "time of day", "hhmm": "time of day", "hour ending": "hour"}.get(part, part)
         raise InputError(
-            f"--time: the column {column.name!r} should hold the {meaning}, but holds {str(distinct[np.argmax(wrong)])!r}. "
+            f"--time: the column {column.name!r} should hold the {meaning}, but has {str(distinct[wrong][0])!r}. "
             "Name a date and an hour column, or year, month, day and hour columns in that order."
         )
     return np.asarray(np.append(values, np.nan)[codes])

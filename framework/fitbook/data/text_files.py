@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -29,12 +30,15 @@ _SAMPLE_LINES, _SNIFFED_CHARACTERS = 60, 8_000
 def read_text(path: Path, settings: ReadSettings) -> Sheet:
     require_memory(5 * path.stat().st_size, f"Reading {path.name}", "Keep fewer rows or columns.")
     text, encoding = _decode(path, settings.encoding)
-    if "\0" in text:
+    if text[:200].count("\0") > len(text[:200]) / 50:
         raise InputError(
-            f"{path.name} is not {encoding} text. Save it as CSV or .xlsx, or give its encoding, as in --encoding utf-16-le."
+            f"{path.name} is not {encoding} text. "
+            "Save it as CSV or .xlsx, or give its encoding, as in --encoding utf-16-le."
         )
-    # Old DOS programs end a file with Ctrl-Z.
-    data = text.rstrip("\x1a").encode("utf-8")
+    if re.match(r"(?i)\s*<(\?xml|!doctype|html|table|meta|head)", text):
+        raise InputError(f"{path.name} is a web page or XML. Open it in a spreadsheet and save it as .xlsx or CSV.")
+    # Old DOS programs end a file with Ctrl-Z, and fixed-width exports pad cells with NULs.
+    data = text.rstrip("\x1a").replace("\0", "").encode("utf-8")
     del text
     lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
     sample = list(

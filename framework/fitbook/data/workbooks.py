@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import zipfile
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -37,11 +40,13 @@ def read_workbook(path: Path, wanted: str | None) -> Sheet:
             require_width(sheet.width)
             require_memory(80 * (last_row + 1) * (last_column + 1), f"The sheet {sheet.name!r}", _ADVICE)
             rows = sheet.to_python(skip_empty_area=False)
+            notes += _fill_merged_cells(sheet, rows)
     except PasswordError:
         raise InputError(f"{path.name} is protected by a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"{path.name} is damaged, protected by a password or not a workbook. Open it and save it again as .xlsx or CSV."
+            f"{path.name} is damaged, protected by a password or not a workbook. "
+            "Open it and save it again as .xlsx or CSV."
         ) from error
     return Sheet([to_cells(column) for column in zip(*rows, strict=True)], notes)
 
@@ -52,7 +57,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[Calam
         name = match_name(wanted, names) or {str(number): name for number, name in enumerate(names, 1)}.get(wanted)
         if name is None:
             raise InputError(f"--sheet: there is no sheet {wanted!r}. {nearest(wanted, names)}")
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = _load(workbook, name)
         if not sheet.height:
             raise InputError(f"The sheet {name!r} is empty. Choose another with --sheet.")
         return sheet, ()
@@ -62,7 +67,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[Calam
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
     filled = []
-    for sheet in map(workbook.get_sheet_by_name, shown):
+    for sheet in (_load(workbook, name) for name in shown):
         if sheet.height:
             filled.append(sheet)
         # A cover sheet has a line or two, or one column of remarks.
@@ -78,3 +83,24 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> tuple[Calam
         f"已读取工作表 {sheet.name!r}，可用 --sheet 改选（{others}）。",
     )
     return sheet, (note,) if others else ()
+
+
+def _load(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+    with suppress(MergedCellsNotSupported):
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _fill_merged_cells(sheet: CalamineSheet, rows: list[list[Any]]) -> tuple[str, ...]:
+    """A cell merged down several rows, as a store's name often is, is stored in the first of them only."""
+    filled = 0
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if left == right < len(rows[0]):
+                for row in rows[top + 1 : bottom + 1]:
+                    row[left] = rows[top][left]
+                    filled += 1
+    note = Text(
+        "Cells merged down a column were repeated in each of their rows.", "纵向合并的单元格已填充到其所跨的每一行。"
+    )
+    return (note,) if filled else ()
