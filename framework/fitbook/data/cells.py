@@ -130,7 +130,7 @@ def spread(cells: Cells, count: int = 200) -> Cells:
 
 def trimmed(cells: Cells) -> Cells:
     """Without the padding around them, and with each accent spelled in one way."""
-    cells = pc.utf8_trim(cells, " \t\r\n\xa0\u3000\u200b\ufeff")
+    cells = pc.utf8_trim(cells, " \t\r\n\0\xa0\u3000\u200b\ufeff")
     return cells if _is_ascii(cells) else pc.utf8_normalize(cells, "NFC")
 
 

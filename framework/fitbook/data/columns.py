@@ -13,12 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from fitbook.data import dates, numerals
+from fitbook.data import numerals
 from fitbook.data.cells import (
     BOOLEAN,
     MISSING,
     MISSING_VALUE,
-    TWO_WAYS,
     Cells,
     Mask,
     among,
@@ -31,6 +30,7 @@ from fitbook.data.cells import (
 )
 from fitbook.data.date_columns import dates_in_numbers, read_dates, without_zones
 from fitbook.data.distinct import Distinct, Unreadable
+from fitbook.data.kinds import WORDS, plain_type
 from fitbook.data.labels import as_labels
 from fitbook.data.names import named_like_identifier
 from fitbook.data.remarks import Remarks
@@ -59,28 +59,40 @@ class ColumnReader:
             if not (numbers and column.dtype == "str"):
                 return as_labels(column) if text else self._from_series(name, column, numbers)
             column = from_series(column)
+        elif column.type == WORDS:
+            if not numbers:
+                return to_series(self._text(name, column.dictionary).cast(pa.large_string()).take(column.indices))
+            column = column.dictionary_decode()
         if not text:
+            sample = spread(column)
+            kind = plain_type(sample.filter(~self._is_missing(sample)))
             try:
-                values = self._read_plain(name, column, numbers)
-                values = self._read_written(name, column, numbers) if values is None else values
+                values = self._read_plain(name, column, kind, numbers)
+                if values is None and (numbers or kind != WORDS):
+                    values = self._read_written(name, column, numbers)
                 if values is not None:
                     return values
             except Unreadable as problem:
                 if not may_be_text:
                     self.problems[name] = str(problem)
                     self.unread_dates.update([name] if problem.of_dates else [])
-        cells = self._without_marks(column)
+        return to_series(self._text(name, column))
+
+    def _text(self, name: str, cells: Cells) -> Cells:
+        cells = self._without_marks(cells)
         labels = spread(cells, 5_000).unique().drop_null()
         if len(labels) <= 100 and len(pc.utf8_lower(plain_forms(labels)).unique()) < len(labels):
             self.remarks.add("case", name)
-        return to_series(cells)
+        return cells
 
     def _from_series(self, name: str, column: pd.Series, numbers: bool) -> pd.Series:
         if isinstance(column.dtype, pd.DatetimeTZDtype):
             wall = column.dt.tz_localize(None).to_numpy("M8[us]")
             offset = (wall - column.dt.tz_convert(None).to_numpy("M8[us]")) / np.timedelta64(1, "us")
             return pd.Series(without_zones(name, wall, offset, self.settings, self.remarks))
-        return self._finish_numbers(name, column.to_numpy(), numbers) if column.dtype.kind in "if" else column
+        if column.dtype.kind not in "if":
+            return column
+        return self._finish_numbers(name, column, numbers)
 
     def _without_marks(self, cells: Cells) -> Cells:
         missing = among(cells, self.marks)
@@ -88,31 +100,18 @@ class ColumnReader:
             self.remarks.add("missing", *filter(None, cells.filter(missing).unique().to_pylist()))
         return blanked(cells, missing)
 
-    def _read_plain(self, name: str, cells: Cells, numbers: bool) -> pd.Series | None:
-        """The fast way, for columns of plain numbers or ISO dates. A sample says which cast is worth trying."""
-        sample = spread(cells)
-        sample = sample.filter(~among(sample, self.marks)).drop_null()
-        whole = matches(sample, numerals.WHOLE)
+    def _read_plain(self, name: str, cells: Cells, kind: Any, numbers: bool) -> pd.Series | None:
+        """Plain numbers and ISO dates by one cast, or None if some cell is not like the sample."""
         with suppress(pa.ArrowInvalid):
-            if whole.all():
-                cells = self._without_marks(cells)
-                values = cells.cast(pa.int64())
-                # Arrow also reads 007 and 0x1F.
-                padded = pc.any(pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))).as_py()
-                if not padded and (not values.null_count or (pc.max(values).as_py() or 0) < _EXACT_WHOLE_NUMBERS):
-                    return self._finish_numbers(name, np.asarray(values), numbers)
-            elif matches(sample, numerals.PLAIN).all() and not (whole | matches(sample, TWO_WAYS)).all():
-                return self._finish_numbers(name, np.asarray(self._without_marks(cells).cast(pa.float64())), numbers)
-            elif not numbers and matches(sample, dates.ISO).all():
-                return pd.Series(np.array(self._without_marks(cells).cast(pa.timestamp("us"))))
+            if kind == pa.timestamp("us") and not numbers:
+                return pd.Series(np.array(self._without_marks(cells).cast(kind)))
+            # Arrow would also read 007 and 0x1F as whole numbers.
+            if kind == pa.float64() or (kind == pa.int64() and not _any_padded(cells)):
+                return self._finish_numbers(name, pd.Series(np.asarray(self._without_marks(cells).cast(kind))), numbers)
         return None
 
     def _read_written(self, name: str, cells: Cells, numbers: bool) -> pd.Series | None:
         """Values in any other form, or None for text."""
-        sample = plain_forms(spread(cells))
-        sample = sample.filter(~self._is_missing(sample))
-        if not numbers and len(sample) > 50 and matches(sample, rf"(?s).*\d.*|{BOOLEAN}").mean() < 0.3:
-            return None
         encoded = cells.fill_null("").dictionary_encode()
         codes, missing = np.asarray(encoded.indices, dtype=np.intp), self._is_missing(encoded.dictionary)
         counts = np.where(missing, 0, np.bincount(codes))
@@ -164,7 +163,7 @@ class ColumnReader:
         for remark, pattern in (("percent", ".*%.*"), ("suffix", r".*\d ?[kKMB千百万亿].*")):
             if column.rows(matches(cells, pattern)):
                 self.remarks.add(remark, name)
-        return self._finish_numbers(name, values[column.codes], required)
+        return self._finish_numbers(name, pd.Series(values[column.codes], copy=False), required)
 
     def _decimal_from_elsewhere(self, column: Distinct, two_ways: Mask) -> str:
         if len(self._decimal_marks) == 1:
@@ -185,7 +184,9 @@ class ColumnReader:
         """The marks of the columns that can be read in one way only."""
         marks = set()
         for cells in self.columns.values():
-            if not isinstance(cells, pd.Series):
+            if isinstance(cells, pd.Series):
+                marks.update(["point"] if cells.dtype.kind == "f" and (cells % 1 > 0).any() else [])
+            elif cells.type != WORDS:
                 sample = plain_forms(spread(cells))
                 present = ~self._is_missing(sample)
                 fits = [
@@ -196,19 +197,28 @@ class ColumnReader:
                 marks.update(fits if len(fits) == 1 else [])
         return marks
 
-    def _finish_numbers(self, name: str, values: NDArray[Any], required: bool) -> pd.Series:
-        if (infinite := np.isinf(values)).any():
+    def _finish_numbers(self, name: str, column: pd.Series, required: bool) -> pd.Series:
+        values = as_given = column.to_numpy()
+        if values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
             self.remarks.add("infinite", name)
-        if (marked := np.isin(values, self.missing_numbers)).any():
+            values = np.where(infinite, np.nan, values)
+        if len(self.missing_numbers) and (marked := np.isin(values, self.missing_numbers)).any():
             self.remarks.add("missing", *(f"{value:g}" for value in np.unique(values[marked])))
-        if (blank := infinite | marked).any():
-            values = np.where(blank, np.nan, values)
+            values = np.where(marked, np.nan, values)
         if not required and (stamps := dates_in_numbers(name, values)) is not None:
             self.remarks.add("number dates", name)
             return pd.Series(stamps)
-        if values.dtype.kind == "f" and (values == np.rint(values)).all() and abs(values).max() < _EXACT_WHOLE_NUMBERS:
+        if values.dtype.kind == "f" and _all_whole(values[:100]) and _all_whole(values):
             values = values.astype(np.int64)
-        return pd.Series(values)
+        return column if values is as_given else pd.Series(values, copy=False)
+
+
+def _all_whole(values: NDArray[Any]) -> bool:
+    return bool((values == np.rint(values)).all() and abs(values).max() < _EXACT_WHOLE_NUMBERS)
+
+
+def _any_padded(cells: Cells) -> bool:
+    return bool(pc.any(pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))).as_py())
 
 
 def _holds_codes(column: Distinct) -> bool:

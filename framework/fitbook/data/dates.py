@@ -130,6 +130,8 @@ def assemble(year: Floats, month: Floats | float, day: Floats | float, clock: Fl
 
 def compact_dates(numbers: NDArray[Any]) -> Stamps | None:
     """Whole numbers such as 202106, 20210628 or 202106281830 as stamps, if that is what all of them are."""
+    if (numbers[:100] < 190_001).any():
+        return None
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
     digits = next((count for count in (6, 8, 10, 12, 14) if 19e-2 * 10**count <= low <= high < 21e-2 * 10**count), 0)
     if not digits:

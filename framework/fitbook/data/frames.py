@@ -47,19 +47,23 @@ def frame_body(frame: pd.DataFrame) -> Body:
     for label, column in frame.items():
         parts = label if isinstance(label, tuple) else [label]
         named.append((" ".join(str(part) for part in parts if part is not None), column.reset_index(drop=True)))
-    return Body([name for name, _ in named], [_column(column) for _, column in named], np.arange(len(frame)) + 1, [])
+    return Body(
+        [name for name, _ in named], [typed_column(column) for _, column in named], np.arange(len(frame)) + 1, []
+    )
 
 
-def _column(column: pd.Series) -> Any:
+def typed_column(column: pd.Series) -> Any:
     """A Series of one of the table's types, or cells that are still to be read."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         values = pd.Series(column.cat.categories.array.take(column.cat.codes.to_numpy(), allow_fill=True))
         # Numbers that were declared categories stay categories.
-        return as_labels(values) if values.dtype.kind in "iuf" else _column(values)
+        return as_labels(values) if values.dtype.kind in "iuf" else typed_column(values)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if isinstance(column.dtype, pd.ArrowDtype):
         column = pa.array(column).to_pandas(date_as_object=False)
+    if column.dtype in (np.float64, np.int64):
+        return column
     kind, has_blanks = column.dtype.kind, column.hasnans
     if kind == "M":
         return column.dt.as_unit("us")

@@ -12,19 +12,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fitbook.data.cells import (
-    BOOLEAN,
     MISSING,
     MISSING_VALUE,
     Cells,
     Mask,
     among,
-    matches,
     plain_forms,
     to_mask,
     trimmed,
 )
 from fitbook.data.dates import look_like_dates, parse_clocks
-from fitbook.data.numerals import look_like_numbers
+from fitbook.data.kinds import look_like_values
 from fitbook.errors import InputError, listing
 from fitbook.settings import ReadSettings
 from fitbook.wording import Text
@@ -43,6 +41,8 @@ class Body:
     lines: NDArray[np.intp]
     """Each row's number in the file, from 1."""
     notes: list[str]
+    marks: tuple[str, ...] = ()
+    """Those for missing values that have been made blanks already."""
 
 
 class _Glimpse:
@@ -58,8 +58,8 @@ class _Glimpse:
 
         self.text = np.asarray(cells).reshape(len(columns), len(rows)).T
         self.filled = by_row(~among(cells, [""]))
-        self.date = by_row(look_like_dates(plain))
-        self.value = self.date | by_row(look_like_numbers(plain) | matches(plain, BOOLEAN) | (parse_clocks(plain) >= 0))
+
+        self.value = by_row(look_like_values(plain) | (parse_clocks(plain) >= 0))
         word = ~self.value & by_row(~among(cells, [*MISSING, *marks]) & ~among(pc.utf8_lower(cells), MISSING_VALUE))
         values = self.value.sum(axis=0)
         between_values = (self.value.cumsum(axis=0) > 0) & (self.value.cumsum(axis=0) < values)
@@ -95,8 +95,8 @@ class _Glimpse:
 
     def _check_header(self, header: int, rivals: list[int]) -> None:
         line, names = self.line(header), self.text[header][self.filled[header]]
-        dates = self.text[header][self.date[header]]
-        if len(dates) >= 3 and len(dates) > len(names) / 2 and self.date[header + 1 :].sum() < len(dates):
+        dates = names[look_like_dates(pa.array(names, pa.string()))]
+        if len(dates) > max(2, len(names) / 2) and look_like_dates(pa.array(self.text[-1], pa.string())).sum() < 3:
             raise InputError(
                 f"Time runs across the columns ({listing(dates, 3)}), and it must run down the rows. "
                 f"Transpose the table, or give --header-row {line} to read it as it is."

@@ -8,13 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from fitbook.data.cells import Sheet
+from fitbook.data.clean_files import read_clean
 from fitbook.data.columns import ColumnReader
 from fitbook.data.frames import frame_body, read_parquet
 from fitbook.data.layout import Body, find_body
-from fitbook.data.limits import require_size
+from fitbook.data.limits import require_memory, require_size
 from fitbook.data.names import distinct_names, match_name
 from fitbook.data.table import Table
-from fitbook.data.text_files import read_text
+from fitbook.data.text_files import parse_text
 from fitbook.errors import InputError
 from fitbook.settings import ColumnSettings, ReadSettings
 from fitbook.wording import Text
@@ -34,11 +35,12 @@ def read_table(
         path, sheet, body = None, Sheet([]), frame_body(source)
     elif isinstance(source, str | Path):
         path = Path(source).expanduser()
-        sheet, body = _read_file(path, settings)
+        sheet, body = _read_file(path, settings, text)
     else:
         raise InputError(f"The data must be a file's path or a DataFrame, not a {type(source).__name__}.")
     names, naming_notes = distinct_names(body.header)
     reader = ColumnReader(dict(zip(names, body.columns, strict=True)), body.lines, settings, sheet.separator)
+    reader.remarks.add("missing", *body.marks)
     texts, amounts, categories = (
         {match_name(name, names) for name in group} for group in (text, numbers, _named_as_categories(settings))
     )
@@ -53,7 +55,7 @@ def read_table(
             *(naming_notes if names[1:] != body.header[1:] else []),
         ]
     return Table(
-        pd.DataFrame(columns),
+        pd.DataFrame(columns, copy=False),
         path,
         sheet.encoding,
         (*sheet.notes, *body.notes, *naming_notes, *reader.remarks.notes()),
@@ -63,7 +65,7 @@ def read_table(
     )
 
 
-def _read_file(path: Path, settings: ReadSettings) -> tuple[Sheet, Body]:
+def _read_file(path: Path, settings: ReadSettings, text: Collection[str]) -> tuple[Sheet, Body]:
     if not path.is_file():
         raise InputError(f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}.")
     try:
@@ -80,7 +82,10 @@ def _read_file(path: Path, settings: ReadSettings) -> tuple[Sheet, Body]:
 
             sheet = read_workbook(path, settings.sheet)
         else:
-            sheet = read_text(path, settings)
+            require_memory(5 * path.stat().st_size, f"Reading {path.name}", "Keep fewer rows or columns.")
+            if clean := read_clean(path, settings, text):
+                return clean
+            sheet = parse_text(path.read_bytes(), path.name, settings)
     except OSError as error:
         raise InputError(
             f"{path} cannot be read ({error.strerror}). If another program has it open, close it."

@@ -7,7 +7,6 @@ import io
 import re
 from collections import Counter
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,16 +26,16 @@ _ENCODINGS = ["utf-8", "gb2312", "cp1252", "gb18030"]
 _SAMPLE_LINES, _SNIFFED_CHARACTERS = 60, 8_000
 
 
-def read_text(path: Path, settings: ReadSettings) -> Sheet:
-    require_memory(5 * path.stat().st_size, f"Reading {path.name}", "Keep fewer rows or columns.")
-    text, encoding = _decode(path, settings.encoding)
+def parse_text(raw: bytes, file_name: str, settings: ReadSettings) -> Sheet:
+    text, encoding = _decode(raw, file_name, settings.encoding)
+    del raw
     if text[:200].count("\0") > len(text[:200]) / 50:
         raise InputError(
-            f"{path.name} is not {encoding} text. "
+            f"{file_name} is not {encoding} text. "
             "Save it as CSV or .xlsx, or give its encoding, as in --encoding utf-16-le."
         )
     if re.match(r"(?i)\s*<(\?xml|!doctype|html|table|meta|head)", text):
-        raise InputError(f"{path.name} is a web page or XML. Open it in a spreadsheet and save it as .xlsx or CSV.")
+        raise InputError(f"{file_name} is a web page or XML. Open it in a spreadsheet and save it as .xlsx or CSV.")
     # Old DOS programs end a file with Ctrl-Z, and fixed-width exports pad cells with NULs.
     data = text.rstrip("\x1a").replace("\0", "").encode("utf-8")
     del text
@@ -45,13 +44,13 @@ def read_text(path: Path, settings: ReadSettings) -> Sheet:
         islice((line for line in islice(lines, (settings.header_row or 1) - 1, None) if line.strip()), _SAMPLE_LINES)
     )
     if not sample:
-        raise InputError(f"{path.name} is empty" + (" from --header-row on." if settings.header_row else "."))
+        raise InputError(f"{file_name} is empty" + (" from --header-row on." if settings.header_row else "."))
     separator = _SEPARATORS[settings.separator] if settings.separator else _detect_separator(sample)
     try:
         columns = _split(data, separator, sample)
     except (pa.ArrowInvalid, csv.Error) as error:
         raise InputError(
-            f"{path.name} cannot be split into cells. Look for a quotation mark that is never closed."
+            f"{file_name} cannot be split into cells. Look for a quotation mark that is never closed."
         ) from error
     if separator == ";":
         # A semicolon file that a spreadsheet saved again as CSV has commas after its lines.
@@ -63,18 +62,18 @@ def read_text(path: Path, settings: ReadSettings) -> Sheet:
     return Sheet(columns, () if settings.encoding or encoding == "utf-8" else (note,), encoding, separator)
 
 
-def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
+def _decode(raw: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:
     if encoding is None:
         from bs4 import UnicodeDammit
 
-        decoded = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS)
+        decoded = UnicodeDammit(raw, user_encodings=_ENCODINGS)
         return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     try:
-        return path.read_bytes().decode(encoding).removeprefix("\ufeff"), encoding
+        return raw.decode(encoding).removeprefix("\ufeff"), encoding
     except LookupError:
         raise InputError(f"--encoding: {encoding!r} is not an encoding. Try utf-8, gbk, big5 or cp1252.") from None
     except UnicodeError:
-        raise InputError(f"{path.name} is not {encoding} text. Give another --encoding, or none.") from None
+        raise InputError(f"{file_name} is not {encoding} text. Give another --encoding, or none.") from None
 
 
 def _detect_separator(sample: list[str]) -> str:
