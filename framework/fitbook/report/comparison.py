@@ -174,13 +174,15 @@ def _ranking(view: View, comparison: Comparison, names: Mapping[str, str]) -> Ch
 def _design(view: View, comparison: Comparison) -> str:
     """What holds for all models. Their windows may differ, and with them the number of training samples."""
     say, outcomes = view.say, comparison.outcomes
+    learners = [outcome for outcome in outcomes.values() if outcome.job.algorithm.learns]
+    data = method.data(View(learners[0]) if learners else view, bool(learners))
     if len({outcome.job.settings.window_size for outcome in outcomes.values()}) == 1:
-        return paragraph(say, method.data(view), method.windows(view), method.split(view))
+        return paragraph(say, data, method.windows(view), method.split(view))
     windows = joined(say, (f"{outcome.job.settings.window_size} ({name})" for name, outcome in outcomes.items()))
     count = len(comparison.predicted)
     return paragraph(
         say,
-        method.data(view),
+        data,
         say(
             f"The windows were {windows} steps long. Every model was fitted on earlier data alone and scored on the "
             f"same {counted(count, 'test sample')}.",

@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from fitbook.errors import InputError
-from fitbook.report.columns import whole_days
+from fitbook.report.columns import local_clock, whole_days
 from fitbook.report.model import Sheet
 
 _FORMULA = re.compile(r"\s*[=+\-@][\s=+\-@]*[^\s=+\-@]")
@@ -57,9 +57,11 @@ def _array(values: pd.Series[Any]) -> Any:
     if values.dtype.kind in "iuf":
         return pa.array(values, from_pandas=True)
     # Text and dates repeat, so each distinct value is prepared once.
-    codes, distinct = values.factorize()
-    if values.dtype.kind == "M" and whole_days(distinct.to_series()):
-        labels = distinct.tz_localize(None).astype(str).tolist()  # type: ignore[attr-defined]
+    codes, found = values.factorize()
+    distinct = pd.Series(found)
+    if distinct.dtype.kind == "M":
+        # pandas leaves out the time when it is always midnight, but only for dates without a zone.
+        labels = (local_clock(distinct) if whole_days(distinct) else distinct).astype(str).tolist()
     else:
         labels = [_defused(label) for label in distinct.astype(str).tolist()]
     return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), pa.array(labels, pa.string()))

@@ -48,7 +48,7 @@ def facts(view: View) -> tuple[tuple[str, str], ...]:
 def method(view: View, own: str) -> tuple[str, ...]:
     say = view.say
     return (
-        paragraph(say, data(view), windows(view), split(view)),
+        paragraph(say, data(view, view.outcome.job.algorithm.learns), windows(view), split(view)),
         paragraph(say, own, _choices(view), baseline(view)),
     )
 
@@ -60,13 +60,14 @@ def model_sentences(view: View, own: str | Sequence[str] | None) -> str:
     return paragraph(say, *([own] if isinstance(own, str) else own), _anchor(view))
 
 
-def data(view: View) -> str:
+def data(view: View, learns: bool) -> str:
+    """A model that does not learn reads nothing but the target."""
     outcome, say, target = view.outcome, view.say, view.target
     rows, series, roles = len(outcome.table.frame), len(outcome.series_names), outcome.roles
     size = say(f"The data held {counted(rows, 'row')}", f"数据共 {rows:,} 行")
     if roles.series:
         size += say(f" in {series:,} series", f"，分属 {series:,} 个序列")
-    inputs = joined(say, roles.features)
+    inputs = joined(say, roles.features if learns else ())
     if view.kind != "rows" and view.settings.target_history:
         inputs = (
             say(f"its own past and from {inputs}", f"其自身历史值以及 {inputs}")
@@ -81,7 +82,7 @@ def data(view: View) -> str:
         )
     else:
         aim = say(f"The target, {target}, was predicted from {inputs}.", f"预测目标为 {target}，输入为 {inputs}。")
-    known = joined(say, outcome.forecast.known if outcome.forecast else ())
+    known = joined(say, outcome.forecast.known if outcome.forecast and learns else ())
     ahead = known and say(f"Inputs treated as known in advance were {known}.", f"视为事先已知的输入有 {known}。")
     return paragraph(say, size + say(".", "。"), aim, ahead)
 

@@ -106,7 +106,7 @@ def metric_text(name: str, value: float) -> str:
 
 def joined(say: Language, items: Iterable[str], most: int = 12) -> str:
     """A list as a sentence would give it."""
-    names = list(items)
+    names = [say(item) for item in items]
     if len(names) > most:
         return say(", ".join(names[:most]) + " and others", "、".join(names[:most]) + " 等")
     if len(names) < 2:

@@ -26,7 +26,7 @@ from fitbook_exporters.marks import INK, draw_mark, shortened
 
 _LATIN_FONT = "DejaVu Sans"
 _PAGE_WIDTH = 6.5
-_STYLE: dict[Any, Any] = {
+_STYLE: dict[str, Any] = {
     "font.size": 9,
     "text.parse_math": False,
     "text.usetex": False,
@@ -57,7 +57,7 @@ _STYLE: dict[Any, Any] = {
 
 
 def draw(chart: Chart, dpi: int, file_format: str) -> bytes:
-    style = _STYLE | _fonts("".join(_texts(chart)))
+    style: Any = _STYLE | _fonts("".join(_texts(chart)))
     buffer = io.BytesIO()
     with matplotlib.rc_context(style), warnings.catch_warnings():
         # A character that neither font has, such as an emoji, becomes a box; the user can do nothing about it.

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from fitbook.plugin import Layout, Report
+    from fitbook_lstm import LstmParameters
 
 _SHEETS = (
     *("raw", "processed", "metrics", "history", "test", "train", "validation"),
@@ -16,7 +17,7 @@ _OPTIMIZERS = {"adam": "Adam", "rmsprop": "RMSprop", "sgd": "SGD", "adagrad": "A
 
 
 def build_report(layout: Layout) -> Report:
-    chosen: Any = layout.outcome.job.parameters
+    chosen = cast("LstmParameters", layout.outcome.job.parameters)
     return layout.report(
         model=layout.say("LSTM + attention", "LSTM + 注意力") if chosen.use_attention else "LSTM",
         method=[*_network(layout, chosen), *_training(layout, chosen)],
@@ -25,7 +26,7 @@ def build_report(layout: Layout) -> Report:
     )
 
 
-def _network(layout: Layout, chosen: Any) -> list[str]:
+def _network(layout: Layout, chosen: LstmParameters) -> list[str]:
     say, layers, units = layout.say, chosen.num_layers, chosen.units
     stack = "one unidirectional layer" if layers == 1 else f"{layers} stacked unidirectional layers"
     dropout = (
@@ -50,15 +51,15 @@ def _network(layout: Layout, chosen: Any) -> list[str]:
     if layout.outcome.job.forecasts:
         sentences.append(
             say(
-                "A two-layer head, shared by all steps, joined that state with each step's known inputs and seasonal "
-                "summaries.",
-                "各预测步共用一个两层输出网络，将该状态与每一步的已知输入和季节统计量相结合。",
+                "A head of two hidden layers, shared by all steps, joined that state with each step's known inputs and "
+                "seasonal summaries.",
+                "各预测步共用一个含两个隐藏层的输出网络，将该状态与每一步的已知输入和季节统计量相结合。",
             )
         )
     return sentences
 
 
-def _loss(layout: Layout, chosen: Any) -> str:
+def _loss(layout: Layout, chosen: LstmParameters) -> str:
     say = layout.say
     if layout.outcome.roles.task == "classification":
         return say("the cross-entropy", "交叉熵")
@@ -69,7 +70,7 @@ def _loss(layout: Layout, chosen: Any) -> str:
     }[chosen.loss]
 
 
-def _training(layout: Layout, chosen: Any) -> list[str]:
+def _training(layout: Layout, chosen: LstmParameters) -> list[str]:
     say, outcome, loss = layout.say, layout.outcome, _loss(layout, chosen)
     optimizer, rate = _OPTIMIZERS[chosen.optimizer], f"{chosen.learning_rate:g}"
     if chosen.optimizer == "rmsprop":
@@ -77,9 +78,9 @@ def _training(layout: Layout, chosen: Any) -> list[str]:
     schedule = ""
     if chosen.use_lr_schedule:
         factor, period = f"{chosen.lr_drop_factor:g}", chosen.lr_drop_period
-        schedule += say(f", multiplied by {factor} every {period} epochs", f"，每 {period} 轮乘以 {factor}")
-    if chosen.cosine_decay:
-        schedule += say(", decayed along a cosine", "，并按余弦曲线衰减")
+        schedule = say(f", multiplied by {factor} every {period} epochs", f"，每 {period} 轮乘以 {factor}")
+    elif chosen.cosine_decay:
+        schedule = say(", decayed along a cosine", "，并按余弦曲线衰减")
     sentences = [
         say(
             f"It was trained with {optimizer} to minimise {loss}, in batches of {chosen.batch_size} at a learning "
@@ -88,18 +89,19 @@ def _training(layout: Layout, chosen: Any) -> list[str]:
             f"批大小为 {chosen.batch_size}，学习率为 {rate}{schedule}。",
         )
     ]
-    epochs = len(outcome.history)
-    length = f"Training ran for {epochs} {'epoch' if epochs == 1 else 'epochs'}"
+    epochs, most = len(outcome.history), chosen.max_batches
+    cap = say(f" of at most {most} batches", f"（每轮至多 {most} 批）") if most else ""
+    length = say(f"Training ran for {epochs} {'epoch' if epochs == 1 else 'epochs'}", f"共训练 {epochs} 轮") + cap
     if chosen.early_stopping and outcome.best_epoch is not None:
         watched = say("validation", "验证") if "val_loss" in outcome.history else say("training", "训练")
         sentences.append(
             say(
                 f"{length}, under early stopping on the {watched} loss with a patience of {chosen.patience}, and the "
                 f"weights of epoch {outcome.best_epoch} were kept.",
-                f"共训练 {epochs} 轮，依据{watched}损失早停（容忍 {chosen.patience} 轮），"
+                f"{length}，依据{watched}损失早停（容忍 {chosen.patience} 轮），"
                 f"最终保留第 {outcome.best_epoch} 轮的权重。",
             )
         )
     else:
-        sentences.append(say(f"{length}.", f"共训练 {epochs} 轮。"))
+        sentences.append(say(f"{length}.", f"{length}。"))
     return sentences

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from fitbook.plugin import Layout, Report
+    from fitbook_mlp import MlpParameters
 
 # The same titles in either language.
 _SHEETS = {"raw": "RawData", "test": "TestPreds", "metrics": "Metrics", "parameters": "Parameters", "charts": "Charts"}
@@ -27,7 +28,7 @@ def build_report(layout: Layout) -> Report:
 
 def _method(layout: Layout) -> list[str]:
     say, outcome = layout.say, layout.outcome
-    chosen: Any = outcome.job.parameters
+    chosen = cast("MlpParameters", outcome.job.parameters)
     *first, last = map(str, chosen.hidden_layers)
     layers = f"hidden layers of {', '.join(first)} and {last}" if first else f"one hidden layer of {last}"
     activation, solver = _ACTIVATIONS.get(chosen.activation, chosen.activation), _SOLVERS[chosen.solver]
