@@ -96,6 +96,9 @@ def test_names_match_loosely_and_are_made_distinct(read):
     [
         ("y\n1.5\n\n3\n4\n", {"y": [1.5, np.nan, 3, 4]}),
         ("full name\nAnn Lee\nBo Li\n", {"full name": ["Ann Lee", "Bo Li"]}),
+        ('"y"\n"a",5\n"b",7\n', {"y": [5, 7]}),
+        ('a, b\n="007", "2"\n="012", "3"\n', {"a": ["007", "012"], "b": [2, 3]}),
+        ("a;b;;,,\n1,5;2;;\n2,5;3;;,\n;;;,,\n", {"a": [1.5, 2.5], "b": [2, 3]}),
         ("a,b\nx,2\n", {"a": ["x"], "b": [2]}),
         ("a,b\nx,u\ny,\n", {"a": ["x", "y"], "b": ["u", None]}),
         ("0,1,2\n5,3,9\n4,4,4\n", {"0": [5, 4], "1": [3, 4], "2": [9, 4]}),
@@ -115,6 +118,8 @@ def test_small_and_odd_tables(read, content, expected):
         ("", {}, "is empty"),
         ("\n \n", {}, "is empty"),
         (HEADER, {}, "no rows"),
+        ("day,y\n2021-06-01,1,234\n2021-06-02,2,345\n", {}, "Row 2 has more cells"),
+        ("y\n1,5\n2,25\n", {}, "--separator"),
         (ROWS, {}, "not column names"),
         (HEADER + ROWS, {"header_row": 9}, "--header-row"),
         (HEADER + ROWS.replace("Oslo", "Oslo, Norway"), {}, "Row 4 has more cells"),
@@ -215,8 +220,15 @@ def test_frames_are_typed_like_files_and_left_unchanged():
     before = frame.copy()
     stamps = np.array(["2021-06-28", "NaT"], "M8[us]")
     expected = {
-        **{"date": np.array(["2021-01", "2021-02"], "M8[us]"), "day": stamps, "0": [1, np.nan], "flag": [True, False]},
-        **{"grade": ["3", "1"], "kind": ["a", None], "mixed": [1, 2.5], "ratio": [np.nan, 2], "arrow": stamps},
+        "date": np.array(["2021-01", "2021-02"], "M8[us]"),
+        "day": stamps,
+        "0": [1, np.nan],
+        "flag": [True, False],
+        "grade": ["3", "1"],
+        "kind": ["a", None],
+        "mixed": [1, 2.5],
+        "ratio": [np.nan, 2],
+        "arrow": stamps,
         "kind_2": [7, 8],
     }
     assert_frame_equal(read_table(frame, ReadSettings()).frame, pd.DataFrame(expected))

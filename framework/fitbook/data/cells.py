@@ -59,6 +59,7 @@ class Sheet:
     notes: tuple[str, ...] = ()
     encoding: str | None = None
     separator: str | None = None
+    starts_with_quote: bool = False
 
 
 def to_cells(values: Iterable[object]) -> Cells:

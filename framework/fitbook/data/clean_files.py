@@ -5,6 +5,7 @@ A sample goes the usual way and decides the types. If any cell of the file then 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
@@ -32,12 +33,12 @@ _WINDOWS, _LINES_A_WINDOW, _LINES_AT_ENDS = 50, 4, 50
 
 def read_clean(path: Path, settings: ReadSettings, text: Collection[str]) -> tuple[Sheet, Body] | None:
     """None for a file that is short or not clean."""
-    if (settings.header_row or 1) > 1 or (sample := _sample(path)) is None:
+    if (settings.header_row or 1) > 1 or (sample := _sample(path)) is None or re.search(rb'="|[,;\t|] "', sample):
         return None
     try:
         sheet = parse_text(sample, path.name, settings)
         width = len(sheet.columns)
-        body = find_body(sheet.columns, settings)
+        body = find_body(sheet, settings)
         if sheet.encoding != "utf-8" or body.notes or body.lines[0] != 2 or len(body.columns) != width:
             return None
         marks = [*MISSING, *settings.missing_value]

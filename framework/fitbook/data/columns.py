@@ -227,4 +227,4 @@ def _holds_codes(column: Distinct) -> bool:
     if not column.rows(padded | long) or column.rows(matches(column.cells, r".*\d[.,]\d.*")):
         return False
     one_length = len(pc.utf8_length(column.cells).drop_null().unique()) == 1
-    return one_length or named_like_identifier(column.name) or (padded.any() and not column.only_few(padded))
+    return one_length or named_like_identifier(column.name) or (bool(padded.any()) and not column.only_few(padded))

@@ -144,7 +144,7 @@ def _rows_with_time(stamps: pd.Series, rows: Positions) -> tuple[Positions, list
 
 
 def _count_within(series: Positions) -> Positions:
-    return pd.Series(series).groupby(series).cumcount().to_numpy(np.intp)
+    return np.asarray(pd.Series(series).groupby(series).cumcount(), dtype=np.intp)
 
 
 def _require_room(series: int, steps: int, advice: str = "Check --series and --time, or keep fewer series.") -> None:

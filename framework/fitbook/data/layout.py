@@ -16,6 +16,7 @@ from fitbook.data.cells import (
     MISSING_VALUE,
     Cells,
     Mask,
+    Sheet,
     among,
     plain_forms,
     to_mask,
@@ -70,6 +71,8 @@ class _Glimpse:
         """How many values, and how many words, each row has in the columns that mostly hold values."""
         self.widths = self.filled.sum(axis=1)
         self.usual_width = float(np.median(self.widths))
+        # R's header stands one cell to the left of its columns, so its last name is over none.
+        self.words[0] += not columns[-1][rows[0]].is_valid and self.widths[0] == self.usual_width - 1
 
     def line(self, row: int) -> int:
         return int(self.rows[row]) + 1
@@ -87,7 +90,7 @@ class _Glimpse:
             return int(np.argmax(wide))
         start = int(starts[0])
         # The first column is often unnamed, so a header may be one cell short.
-        covers = self.widths + ~self.filled[:, 0] > self.usual_width / 2
+        covers = self.widths + ~self.filled[:, 0] > (self.usual_width / 2 if self.usual_width > 2 else 0)
         above = [row for row in range(start) if self.words[row] and covers[row]]
         header = max(above, key=lambda row: (self.widths[row] - self.values[row], row), default=int(np.argmax(is_data)))
         self._check_header(header, above)
@@ -162,9 +165,9 @@ def _numbered_columns(names: Sequence[str]) -> bool:
     return len(numbers) > 1 and bool((abs(steps) == 1).all()) and (numbers[0] in (0, 1) or 1900 <= numbers[0] <= 2100)
 
 
-def find_body(columns: list[Cells], settings: ReadSettings) -> Body:
-    """Cut the table out of a sheet's columns, which are trimmed in place to save memory."""
-    height = len(columns[0])
+def find_body(sheet: Sheet, settings: ReadSettings) -> Body:
+    """Cut the table out of a sheet, whose columns are replaced as they shrink, to save memory."""
+    columns, height = sheet.columns, len(sheet.columns[0])
     filled = np.zeros(height, dtype=bool)
     for position, column in enumerate(columns):
         columns[position] = trimmed(column)
@@ -201,7 +204,7 @@ def find_body(columns: list[Cells], settings: ReadSettings) -> Body:
         columns[position] = (
             column.slice(kept[0], len(kept)) if len(kept) == kept[-1] - kept[0] + 1 else column.take(kept)
         )
-    return _align(names, columns, kept + 1, notes)
+    return _align(names, sheet, kept + 1, notes)
 
 
 def _has_text(cells: Cells) -> Mask:
@@ -236,16 +239,26 @@ def _header_repeats(columns: list[Cells], names: list[str | None], rows: NDArray
     return rows
 
 
-def _align(names: list[str | None], columns: list[Cells], lines: NDArray[np.intp], notes: list[str]) -> Body:
+def _starts_with_row_names(sheet: Sheet) -> bool:
+    """Whether that is why each row has a cell too many, rather than an unquoted 1,234 in each."""
+    first = sheet.columns[0]
+    if pc.count_distinct(first).as_py() < len(first):
+        return False
+    counts = len(sheet.columns) > 2 and first.equals(pa.array(np.arange(1, len(first) + 1)).cast(pa.string()))
+    return sheet.separator != "," or sheet.starts_with_quote or counts
+
+
+def _align(names: list[str | None], sheet: Sheet, lines: NDArray[np.intp], notes: list[str]) -> Body:
     """Put each name over its column. A name is None where the header's line had already ended."""
+    columns = sheet.columns
     used = [bool(_has_text(column).any()) for column in columns]
     unnamed = [position for position, name in enumerate(names) if name is None and used[position]]
     if unnamed:
         extra = columns[unnamed[0]]
-        if len(unnamed) > 1 or extra.null_count or pc.count_distinct(columns[0]).as_py() < len(lines):
+        if len(unnamed) > 1 or extra.null_count or not _starts_with_row_names(sheet):
             raise InputError(
                 f"Row {lines[np.argmax(_has_text(extra))]:,} has more cells than the header has names. "
-                "Put quotes around values that contain the separator, or check --separator and --header-row."
+                "Put quotes around values that contain the separator, or give --separator or --header-row."
             )
         # R writes no name over its row names.
         names = ["", *names[:-1]]

@@ -90,7 +90,7 @@ def _read_file(path: Path, settings: ReadSettings, text: Collection[str]) -> tup
         raise InputError(
             f"{path} cannot be read ({error.strerror}). If another program has it open, close it."
         ) from error
-    return sheet, find_body(sheet.columns, settings)
+    return sheet, find_body(sheet, settings)
 
 
 def _named_as_categories(settings: ReadSettings) -> list[str]:

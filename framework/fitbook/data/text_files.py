@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from fitbook.data.cells import Cells, Sheet, blanked, matches
@@ -52,14 +53,23 @@ def parse_text(raw: bytes, file_name: str, settings: ReadSettings) -> Sheet:
         raise InputError(
             f"{file_name} cannot be split into cells. Look for a quotation mark that is never closed."
         ) from error
-    if separator == ";":
+    if separator == ";" and any(line.rstrip().endswith(";,") or ";,," in line for line in sample):
         # A semicolon file that a spreadsheet saved again as CSV has commas after its lines.
-        columns[-1] = blanked(columns[-1], matches(columns[-1], ",+")) if b";," in data else columns[-1]
+        columns[-1] = blanked(columns[-1], matches(columns[-1], ",+"))
+    if any('="' in line or f'{separator} "' in line for line in sample):
+        # Exports write ="007" to keep zeros from a spreadsheet, and people type a space before a quote.
+        columns = [pc.replace_substring_regex(cells, r'^(?:="([\d.-]*)"| +"([^"]*)" *)$', r"\1\2") for cells in columns]
     note = Text(
         f"The file was read as {encoding}; --encoding changes that.",
         f"文件按 {encoding} 编码读取，可用 --encoding 更改。",
     )
-    return Sheet(columns, () if settings.encoding or encoding == "utf-8" else (note,), encoding, separator)
+    return Sheet(
+        columns,
+        () if settings.encoding or encoding == "utf-8" else (note,),
+        encoding,
+        separator,
+        sample[0].startswith('"'),
+    )
 
 
 def _decode(raw: bytes, file_name: str, encoding: str | None) -> tuple[str, str]:

@@ -44,6 +44,10 @@ def read_workbook(path: Path, wanted: str | None) -> Sheet:
     except PasswordError:
         raise InputError(f"{path.name} is protected by a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "limit" in str(error):
+            raise InputError(
+                f"A sheet of {path.name} spans too many cells. Delete stray cells far from the table."
+            ) from error
         raise InputError(
             f"{path.name} is damaged, protected by a password or not a workbook. "
             "Open it and save it again as .xlsx or CSV."
