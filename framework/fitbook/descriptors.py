@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from fitbook.parameters import Parameters
 from fitbook.settings import Task
 
 Kind = Literal["rows", "windows", "forecast"]
-_NOTHING: Mapping[str, Any] = MappingProxyType({})
+_NOTHING: Mapping[str, Any] = {}
 
 
 class Algorithm(NamedTuple):

@@ -12,7 +12,7 @@ from fitbook.settings import ForecastOnlySettings, RunOnlySettings, Settings, Wo
 from fitbook.wording import system_language
 
 _FORECAST_DEFAULTS = {"anchor": "auto"}
-_WINDOW_WITHOUT_DEFAULT = 12
+USUAL_WINDOW = 12
 
 
 class Job(NamedTuple):
@@ -20,6 +20,8 @@ class Job(NamedTuple):
     settings: Settings
     parameters: Parameters
     forecasts: bool
+    repeat: int = 0
+    """Shifts the model's seed and leaves the split's alone."""
 
     @property
     def kind(self) -> Kind:
@@ -38,10 +40,11 @@ class Job(NamedTuple):
         return {name: value for name, value in everything.items() if name in names}
 
     def replace_values(self, **changes: Any) -> Job:
-        return make_job(self.algorithm, self.settings_given() | changes, forecasts=self.forecasts)
-
-    def settings_given(self) -> dict[str, Any]:
-        return self.values() | {name: getattr(self.settings, name) for name in WorkerSettings.declared()}
+        own = self.parameters.declared()
+        return self._replace(
+            settings=self.settings.replace(**{name: value for name, value in changes.items() if name not in own}),
+            parameters=self.parameters.replace(**{name: value for name, value in changes.items() if name in own}),
+        )
 
 
 def accepted(algorithm: Algorithm | None, forecasts: bool | None) -> dict[str, Parameter]:
@@ -55,7 +58,7 @@ def defaults_of(algorithm: Algorithm, forecasts: bool) -> dict[str, Any]:
     """The defaults that differ from the declared ones."""
     if forecasts:
         return {**_FORECAST_DEFAULTS, **algorithm.forecast_defaults}
-    window = {"window_size": _WINDOW_WITHOUT_DEFAULT} if algorithm.needs_windows else {}
+    window = {"window_size": USUAL_WINDOW} if algorithm.needs_windows else {}
     return {**window, **algorithm.defaults}
 
 
@@ -64,6 +67,9 @@ def make_job(algorithm: Algorithm, given: Mapping[str, Any], *, forecasts: bool)
     given = {name: value for name, value in given.items() if value is not None}
     _check_names(algorithm, given, forecasts)
     values = {"lang": system_language(), **defaults_of(algorithm, forecasts), **given}
+    if not algorithm.learns:
+        # A baseline is its anchor.
+        values |= {"anchor": defaults_of(algorithm, forecasts).get("anchor", "none"), "target_history": True}
     own = algorithm.parameters.declared()
     settings = Settings(**{name: value for name, value in values.items() if name not in own})
     parameters = algorithm.parameters(**{name: value for name, value in values.items() if name in own})

@@ -10,6 +10,7 @@ from fitbook.parameters import Parameters, param
 from fitbook.wording import Language, Text
 
 if TYPE_CHECKING:
+    from fitbook.data.limits import require_memory
     from fitbook.data.roles import Roles
     from fitbook.host.training import Monitor, Trained
     from fitbook.report.columns import columns_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from fitbook.samples.samples import Problem, Samples
 
 _LAZY = {
+    "fitbook.data.limits": ("require_memory",),
     "fitbook.data.roles": ("Roles",),
     "fitbook.host.training": ("Monitor", "Trained"),
     "fitbook.report.layout": ("Layout",),
@@ -90,6 +92,7 @@ __all__ = [
     "new_workbook",
     "param",
     "printable",
+    "require_memory",
     "text_width",
     "write_csv",
     "write_table",

@@ -23,23 +23,32 @@ class ReadSettings(Parameters):
         None, Text("The decimal mark, where 1,234 could be read both ways.", "小数点符号，用于 1,234 有歧义时。")
     )
     day_first: bool | None = param(
-        None, Text("How to read a date such as 01/02/2024.", "01/02/2024 这类日期是否日在前。"), off_flag="--month-first"
+        None,
+        Text("How to read a date such as 01/02/2024.", "01/02/2024 这类日期是否日在前。"),
+        off_flag="--month-first",
     )
     utc_offset: float | None = param(
-        None, Text("Convert times that carry a zone to UTC plus these hours.", "将带时区的时间换算为 UTC 加该小时数。"), min=-24, max=24
+        None,
+        Text("Convert times that carry a zone to UTC plus these hours.", "将带时区的时间换算为 UTC 加该小时数。"),
+        min=-24,
+        max=24,
     )
 
 
 class ColumnSettings(Parameters):
     target: str | None = param(None, Text("The column to predict.", "要预测的列。"))
-    features: tuple[str, ...] = param((), Text("The input columns; by default all useful ones.", "输入列；默认全部可用列。"))
+    features: tuple[str, ...] = param(
+        (), Text("The input columns; by default all useful ones.", "输入列；默认全部可用列。")
+    )
     exclude: tuple[str, ...] = param((), Text("Columns to leave out.", "不使用的列。"))
     categorical: tuple[str, ...] = param((), Text("Number columns that are really categories.", "按类别处理的数值列。"))
     task: Task | None = param(
         None,
         Text("By default a text, boolean or two-valued target is classified.", "默认将文本、布尔或二值目标视为分类。"),
     )
-    time: tuple[str, ...] = param((), Text("The time column, or a date and an hour column.", "时间列，或日期列加小时列。"))
+    time: tuple[str, ...] = param(
+        (), Text("The time column, or a date and an hour column.", "时间列，或日期列加小时列。")
+    )
     no_time: bool = param(False, Text("Ignore dates and keep the file's order.", "忽略日期，保持文件中的顺序。"))
     series: tuple[str, ...] = param((), Text("The columns that tell the series apart.", "区分各序列的列。"))
 
@@ -56,9 +65,7 @@ class SampleSettings(Parameters):
     season: int | None = param(
         None, Text("Steps in a season; by default from the dates.", "一个季节周期的步数；默认由日期推断。"), min=1
     )
-    test_size: float = param(
-        0.2, Text("The share held out for testing, or a count.", "测试集的比例或数量。"), above=0
-    )
+    test_size: float = param(0.2, Text("The share held out for testing, or a count.", "测试集的比例或数量。"), above=0)
     val_size: float = param(
         0.0, Text("The share of the rest held out for validation.", "验证集占其余数据的比例。"), min=0, below=1
     )
@@ -90,9 +97,13 @@ class ForecastOnlySettings(Parameters):
         "direct", Text("Predict all steps at once, or feed each one back.", "一次预测所有步，或逐步递归预测。")
     )
     folds: int = param(
-        1, Text("Refits during the backtest; 0 skips it and the intervals.", "回测中的拟合次数；0 表示不回测、无区间。"), min=0
+        1,
+        Text("Refits during the backtest; 0 skips it and the intervals.", "回测中的拟合次数；0 表示不回测、无区间。"),
+        min=0,
     )
-    level: float = param(80.0, Text("The intervals' coverage, in percent.", "预测区间的置信水平（%）。"), min=1, below=100)
+    level: float = param(
+        80.0, Text("The intervals' coverage, in percent.", "预测区间的置信水平（%）。"), min=1, below=100
+    )
     show: tuple[str, ...] = param((), Text("The series to chart.", "要绘图的序列。"))
 
 
@@ -101,7 +112,10 @@ class OutputSettings(Parameters):
         None, Text("The language of the outputs; by default the system's.", "输出的语言；默认跟随系统。")
     )
     export: tuple[str, ...] = param(
-        (), Text("The exporters to run, or none; by default all that ship.", "要运行的导出器，或 none；默认全部内置导出器。")
+        (),
+        Text(
+            "The exporters to run, or none; by default all that ship.", "要运行的导出器，或 none；默认全部内置导出器。"
+        ),
     )
     figure_format: Literal["png", "svg", "pdf"] = param(
         "png", Text("Also write the charts in this format.", "图表的附加文件格式。")
@@ -123,12 +137,18 @@ class Settings(
 
 
 class CompareSettings(Parameters):
-    repeats: int = param(1, Text("Fit each model with this many seeds.", "每个模型使用的随机种子个数。"), min=1, max=1000)
+    repeats: int = param(
+        1, Text("Fit each model with this many seeds.", "每个模型使用的随机种子个数。"), min=1, max=1000
+    )
 
 
 class SearchSettings(Parameters):
     search: Literal["grid", "random", "tpe"] = param("tpe", Text("How trials are chosen.", "搜索方法。"))
     trials: int | None = param(
-        None, Text("How many settings to try; by default 20, or the whole grid.", "试验次数；默认 20 次或整个网格。"), min=1
+        None,
+        Text("How many settings to try; by default 20, or the whole grid.", "试验次数；默认 20 次或整个网格。"),
+        min=1,
     )
-    timeout: float | None = param(None, Text("Start no trial after this many seconds.", "超过该秒数后不再开始新试验。"), above=0)
+    timeout: float | None = param(
+        None, Text("Start no trial after this many seconds.", "超过该秒数后不再开始新试验。"), above=0
+    )

@@ -1,0 +1,86 @@
+"""Notes on results that look better than they are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from fitbook.host.model import Model
+from fitbook.samples.dataset import Dataset, RowData
+from fitbook.studies.points import losses
+from fitbook.wording import Text
+
+_MOST_POINTS = 20_000
+_FEWEST_POINTS = 20
+_GIVEAWAY = 0.02
+"""An input gives the target away when it alone leaves this share of the baseline's error."""
+
+
+def cautions(model: Model, data: Dataset, values: pd.DataFrame) -> Iterator[str]:
+    """`values` are the scored points of every part."""
+    if not model.job.algorithm.learns or values.empty:
+        return
+    test = values[values["part"] == "test"]
+    own, baseline = (losses(model, test["actual"], test[column]).mean() for column in ("predicted", "baseline"))
+    if own >= baseline:
+        yield Text(
+            "Warning: on the test rows the model does no better than the baseline.",
+            "警告：在测试集上，模型并不优于基线。",
+        )
+    if not isinstance(data, RowData) and _trails(model, data.table.frame, data.grid.rows, test):
+        yield Text(
+            "Warning: the predictions mostly repeat the last known value, so they trail the truth. "
+            "The curves look close, but the model foresees little.",
+            "警告：预测值基本是在重复最近的已知值，因而滞后于真实值。曲线看似吻合，但模型几乎没有预见能力。",
+        )
+    for name in _giveaways(model, data, values.iloc[:: 1 + len(values) // _MOST_POINTS]):
+        yield Text(
+            f"Warning: the input {name} gives the target away. If it is not known beforehand, add --exclude {name}.",
+            f"警告：输入 {name} 泄露了目标值。若事先无法得知该列，请加上 --exclude {name}。",
+        )
+
+
+def _trails(model: Model, frame: pd.DataFrame, rows: np.ndarray, test: pd.DataFrame) -> bool:
+    if model.problem.classes:
+        return bool((test["predicted"] == test["baseline"]).all() and (test["actual"] != test["baseline"]).any())
+    test = test[test["step"] == test["step"].min()]
+    target = frame[model.preparation.roles.target].astype("float64")
+    last = target.array.take(rows[test["series"], test["origin"]], allow_fill=True).to_numpy()
+    from_last, error, change = (
+        float((difference**2).mean())
+        for difference in (test["predicted"] - last, test["predicted"] - test["actual"], test["actual"] - last)
+    )
+    return from_last < 0.1 * error and error > 0.9 * change
+
+
+def _giveaways(model: Model, data: Dataset, values: pd.DataFrame) -> Iterator[str]:
+    roles, frame = model.preparation.roles, data.table.frame
+    for name in roles.features:
+        rows = values["row"].to_numpy() - 1
+        if not isinstance(data, RowData) and name not in roles.known:
+            rows = data.grid.rows[values["series"], values["origin"]]
+        given = pd.Series(frame[name].array.take(rows, allow_fill=True), values.index)
+        points, given = values[given.notna()], given.dropna()
+        if len(points) < max(_FEWEST_POINTS, len(values) / 2):
+            continue
+        guessed = _best_guess(given, points["actual"], name in roles.categorical, bool(model.problem.classes))
+        left, baseline = (losses(model, points["actual"], guess).mean() for guess in (guessed, points["baseline"]))
+        if left < baseline * (_GIVEAWAY if model.problem.classes or model.job.forecasts else _GIVEAWAY**2):
+            yield name
+
+
+def _best_guess(
+    given: pd.Series[float], actual: pd.Series[float], categorical: bool, classes: bool
+) -> pd.Series[float]:
+    """The target as told by one input: a straight line, or the neighbour's in the input's order."""
+    if not categorical and not classes:
+        centred = given.astype("float64") - given.astype("float64").mean()
+        return actual.mean() + centred * (centred @ actual) / (centred @ centred or 1.0)
+    # A row never sees its own target, so a column with many values gains nothing from them.
+    shuffled = given.sample(frac=1, random_state=0)
+    ordered = actual[shuffled.sort_values(kind="stable").index]
+    within = ordered.groupby(given)
+    neighbours = within.shift().fillna(within.shift(-1)).fillna(ordered.shift()).bfill()
+    return neighbours.reindex(actual.index)

@@ -1,0 +1,247 @@
+"""Searches settings on validation rows. The test rows are used once, by the winner."""
+
+from __future__ import annotations
+
+import json
+import math
+import statistics
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fitbook.errors import FitbookError, InputError, listing
+from fitbook.host.registry import Registry
+from fitbook.host.training import Monitor
+from fitbook.job import USUAL_WINDOW, Job, make_job
+from fitbook.parameters import as_text
+from fitbook.results import Search
+from fitbook.settings import OutputSettings, SearchSettings
+from fitbook.studies.fitting import DEFAULT_VALIDATION, fit, validation_split
+from fitbook.studies.journal import JOURNAL, Journal, Trial
+from fitbook.studies.points import error_name, error_on
+from fitbook.studies.run import Finished
+from fitbook.studies.single import finish_as_task, with_inputs
+from fitbook.studies.space import Proposer, Space, declared_space, given_space
+from fitbook.studies.study import Source, Study, open_study, settled
+from fitbook.studies.workers import Workers, describe_failure
+from fitbook.wording import Text
+
+DEFAULT_TRIALS = 20
+_CURVES_BEFORE_PRUNING, _EPOCHS_BEFORE_PRUNING = 3, 5
+_SCALES_THE_LOSS = {"loss", "anchor", "scale_method", "scale_target", "strategy"}
+
+
+def tune_model(
+    registry: Registry,
+    algorithm: str,
+    data: Source,
+    future: Source | None,
+    ranges: Mapping[str, Any],
+    given: Mapping[str, Any],
+    folder: Path | None,
+    monitor: Monitor,
+) -> Finished:
+    given = {name: value for name, value in given.items() if value is not None}
+    search = SearchSettings(**{name: value for name, value in given.items() if name in SearchSettings.declared()})
+    fixed = {name: value for name, value in given.items() if name not in SearchSettings.declared()}
+    job = make_job(registry.algorithm(algorithm), fixed, forecasts="horizon" in fixed)
+    if job.kind == "rows" and {"window_size", "window-size"} & ranges.keys():
+        job = make_job(job.algorithm, fixed | {"window_size": USUAL_WINDOW}, forecasts=False)
+    registry.chosen_exporters(job.settings.export)
+    if future is not None and not job.forecasts:
+        raise InputError("--future applies to forecasts; add --horizon.")
+    space = given_space(job, ranges)
+    study = open_study(registry, data, job, future)
+    job = settled(study, job)
+    if not space:
+        longest = 1 if job.kind == "rows" else max(study.panel.end // 6, job.settings.window_size or 1)
+        space = declared_space(job, fixed, longest)
+    job = _on_one_split(job, space)
+    validation_split(study, job)
+
+    call = {"algorithm": job.algorithm.name, "data": _path(study.table.source), "future": _path(study.future_input)}
+    call |= {
+        "plugins": registry.files,
+        "space": {name: _typed(values) for name, values in ranges.items()},
+        "settings": given,
+    }
+    journal = _journal(folder, call, _identity(study, job, space, search))
+    proposer = Proposer(space, search.search, job.values(), job.settings.random_state)
+    total = int(min(search.trials or (math.inf if search.search == "grid" else DEFAULT_TRIALS), proposer.most_trials))
+    monitor.stage("Searching")
+    with Workers(study, job, total - len(journal.trials), Monitor()) as workers:
+        _Search(workers, job, space, search, proposer, journal, folder).run(total, monitor)
+        trials = [journal.trials[number] for number in sorted(journal.trials)]
+        complete = [trial for trial in trials if trial.state == "complete"]
+        if not complete:
+            raise InputError(f"Every trial failed. The first said: {trials[0].error}")
+        best = min(complete, key=lambda trial: trial.score or 0.0)
+        monitor.stage("Fitting the winner")
+        winner = workers.submit(finish_as_task, job.replace_values(**best.values)).result()
+    outcome, model = with_inputs(winner, study)
+    metric, counted = error_name(model), len(trials)
+    note = Text(
+        f"Trial {best.number} of {counted} had the lowest validation {metric}. Only its settings saw the test rows.",
+        f"在 {counted} 次试验中，第 {best.number} 次的验证集 {metric} 最低。测试集仅用于评估这组参数。",
+    )
+    found = Search(search.search, metric, _table(trials, space), best.number)
+    return Finished(replace(outcome, search=found, notes=(*outcome.notes, note)), model)
+
+
+class _Search:
+    def __init__(
+        self,
+        workers: Workers,
+        job: Job,
+        space: Space,
+        settings: SearchSettings,
+        proposer: Proposer,
+        journal: Journal,
+        folder: Path | None,
+    ) -> None:
+        self._workers, self._job, self._settings, self._proposer = workers, job, settings, proposer
+        self._journal, self._folder, self._space = journal, folder, space
+        self._adapts = settings.search == "tpe"
+        self._running: dict[Future[Trial], tuple[int, dict[str, Any]]] = {}
+
+    def run(self, total: int, monitor: Monitor) -> None:
+        deadline = time.monotonic() + (self._settings.timeout or math.inf)
+        trials = self._journal.trials
+        proposed: list[dict[str, Any]] = []
+        for number in range(1, total + 1):
+            if number in trials:
+                proposed.append({name: self._space[name].value(value) for name, value in trials[number].values.items()})
+                continue
+            while len(self._running) >= self._workers.size:
+                self._collect(total, monitor)
+            if number > 1 and time.monotonic() > deadline:
+                break
+            proposed.append(self._proposer.propose(number, [(v, self._score(n)) for n, v in enumerate(proposed, 1)]))
+            future = self._workers.submit(_run_trial, self._job, number, proposed[-1], self._median_curve())
+            self._running[future] = number, proposed[-1]
+        while self._running:
+            self._collect(total, monitor)
+
+    def _collect(self, total: int, monitor: Monitor) -> None:
+        # A search that learns takes results in their own order, so that it repeats whichever worker is faster.
+        awaited = list(self._running)[:1] if self._adapts else self._running
+        for future in wait(awaited, return_when=FIRST_COMPLETED).done:
+            number, values = self._running.pop(future)
+            try:
+                self._journal.trials[number] = future.result()
+            except Exception as error:
+                self._journal.trials[number] = Trial(number, values, "failed", error=str(describe_failure(error)))
+            if self._folder:
+                self._journal.write(self._folder)
+            monitor.finished(len(self._journal.trials), total)
+
+    def _score(self, number: int) -> float | None:
+        """A trial that was stopped or failed counts as the worst."""
+        if (trial := self._journal.trials.get(number)) is None:
+            return None
+        scores = [each.score for each in self._journal.trials.values() if each.score is not None]
+        return trial.score if trial.score is not None else max(scores, default=None)
+
+    def _median_curve(self) -> list[float]:
+        curves = [trial.curve for trial in self._journal.trials.values() if trial.state == "complete" and trial.curve]
+        if not self._adapts or len(curves) < _CURVES_BEFORE_PRUNING or _SCALES_THE_LOSS & self._space.keys():
+            return []
+        epochs = range(max(map(len, curves)))
+        return [statistics.median(curve[min(epoch, len(curve) - 1)] for curve in curves) for epoch in epochs]
+
+
+class _Pruned(FitbookError):
+    pass
+
+
+class _Pruner(Monitor):
+    """Stops a trial that, a fifth of the way in, has never been as good as the median one was by then."""
+
+    def __init__(self, median: Sequence[float]) -> None:
+        self._median, self.curve = median, list[float]()
+
+    def epoch(self, number: int, total: int, loss: float, val_loss: float | None = None) -> None:
+        if val_loss is None:
+            return
+        self.curve.append(min([val_loss, *self.curve[-1:]]))
+        judged = self._median and max(_EPOCHS_BEFORE_PRUNING, total / 5) <= number < total
+        if judged and self.curve[-1] > self._median[min(number, len(self._median)) - 1]:
+            raise _Pruned
+
+
+def _run_trial(study: Study, _: Monitor, job: Job, number: int, values: dict[str, Any], median: list[float]) -> Trial:
+    started, pruner = time.perf_counter(), _Pruner(median)
+    try:
+        job = job.replace_values(**values)
+        if not job.settings.target_history:
+            job = job.replace_values(anchor="none")
+        split = validation_split(study, job)
+        fitted = fit(study, job, split, pruner)
+        score = error_on(fitted.model, fitted.sampler, study.data, split.validation)
+        trial = Trial(number, values, "complete", score, curve=pruner.curve)
+    except _Pruned:
+        trial = Trial(number, values, "pruned")
+    except FitbookError as error:
+        trial = Trial(number, values, "failed", error=str(error))
+    return replace(trial, seconds=time.perf_counter() - started)
+
+
+def _on_one_split(job: Job, space: Space) -> Job:
+    """Every trial and the winner are cut alike, for the largest window."""
+    if not job.forecasts:
+        job = job.replace_values(val_size=job.settings.val_size or DEFAULT_VALIDATION)
+    if "window_size" not in space:
+        return job
+    sizes = [*space["window_size"].grid(), job.settings.window_size or 1, job.settings.split_window or 1]
+    return job.replace_values(split_window=max(sizes))
+
+
+def _identity(study: Study, job: Job, space: Space, search: SearchSettings) -> dict[str, Any]:
+    settings = {name: value for name, value in job.values().items() if name not in OutputSettings.declared()}
+    identity = {
+        "algorithm": job.algorithm.name,
+        "data": int(pd.util.hash_pandas_object(study.table.frame).to_numpy().sum()),
+        "space": {name: repr(dimension.grid()) for name, dimension in space.items()},
+        "search": search.search,
+    }
+    plain: dict[str, Any] = json.loads(json.dumps(identity | settings))
+    return plain
+
+
+def _journal(folder: Path | None, call: dict[str, Any], identity: dict[str, Any]) -> Journal:
+    if folder is None or not (folder / JOURNAL).exists():
+        return Journal(call, identity)
+    earlier = Journal.read(folder)
+    if changed := [name for name in identity if identity[name] != earlier.identity.get(name)]:
+        raise InputError(
+            f"The search in {folder} cannot continue, because these differ from its own: {listing(changed)}."
+        )
+    return Journal(call, identity, earlier.trials)
+
+
+def _table(trials: list[Trial], space: Space) -> pd.DataFrame:
+    def shown(name: str, value: Any) -> Any:
+        return as_text(value) if space[name].parameter.many else value
+
+    rows = [
+        {"trial": trial.number, "state": trial.state, "score": math.nan if trial.score is None else trial.score}
+        | {name: shown(name, value) for name, value in trial.values.items()}
+        | {"seconds": trial.seconds, "error": trial.error}
+        for trial in trials
+    ]
+    return pd.DataFrame(rows)
+
+
+def _path(source: object) -> str | None:
+    return str(source.resolve()) if isinstance(source, Path) else None
+
+
+def _typed(values: Any) -> Any:
+    """JSON has no tuples, so a range is kept as it is typed."""
+    is_range = isinstance(values, tuple) and len(values) == 2 and all(isinstance(end, int | float) for end in values)
+    return f"{values[0]}..{values[1]}" if is_range else values
