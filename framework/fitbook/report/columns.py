@@ -71,5 +71,5 @@ def _column(name: str, values: pd.Series[Any], style: Style | None) -> Column:
     if not len(sizes) or (sizes.max() < 1e15 and (sizes == sizes.round()).all()):
         return Column(name, values, "decimal", 0)
     # One number of decimals keeps the points in line. A column that spans many powers of ten follows its large end.
-    decimals = decimals_for(max(float(np.median(sizes)), float(sizes.max()) / 100))
+    decimals = decimals_for(max(float(np.quantile(sizes, 0.25, method="lower")), float(sizes.max()) / 20))
     return Column(name, values, "decimal", decimals and min(decimals, _MOST_DECIMALS))

@@ -21,6 +21,7 @@ from fitbook.report.view import View
 from fitbook.report.words import (
     ACTUAL,
     baseline_name,
+    closed_up,
     counted,
     header,
     joined,
@@ -39,11 +40,7 @@ def comparison_report(comparison: Comparison, reports: Mapping[str, Report] | No
     reports = reports or {name: Layout(outcome).report() for name, outcome in comparison.outcomes.items()}
     view = View(comparison.first)
     say, names = view.say, _names(view, comparison, reports)
-    failures = (
-        say(f"{name} failed: {reason}", f"{name} 运行失败：{say(reason)}")
-        for name, reason in comparison.failures.items()
-    )
-    verdict, notes = say(comparison.verdict), tuple(dict.fromkeys((*map(say, comparison.notes), *failures)))
+    verdict, notes = say(comparison.verdict), tuple(map(say, comparison.notes))
 
     board = comparison.leaderboard.assign(model=comparison.leaderboard["model"].map(names))
     leaderboard = tables.titled(say, "leaderboard", board)
@@ -59,7 +56,7 @@ def comparison_report(comparison: Comparison, reports: Mapping[str, Report] | No
         tables.charts_sheet(say, charts),
         tables.notes_sheet(say, verdict, notes),
     )
-    own = tuple(report.model_method for report in reports.values())
+    own = tuple(f"{name}{say(': ', '：')}{report.model_method}" for name, report in reports.items())
     models = joined(say, comparison.outcomes)
     return Report(
         name="compare",
@@ -130,7 +127,8 @@ def _against_truth(view: View, comparison: Comparison, names: Mapping[str, str])
         f"Each model's predictions against actual {target} on the test samples",
         f"测试集上各模型对 {target} 的预测值与真实值",
     )
-    return Chart("comparison", caption + sampling_remark(view, len(values)), panels, columns=min(len(panels), 2))
+    columns = 2 if len(panels) == 4 else min(len(panels), 3)
+    return Chart("comparison", caption + sampling_remark(view, len(values)), panels, columns)
 
 
 def _over_time(view: View, comparison: Comparison, names: Mapping[str, str]) -> Chart:
@@ -202,12 +200,10 @@ def _testing(view: View, comparison: Comparison) -> str:
         sentences.append(
             say(f"Each model was fitted with {repeats} seeds.", f"每个模型以 {repeats} 个随机种子分别拟合。")
         )
-    article = "" if test.startswith(("a ", "an ", "the ")) else "the "
     sentences.append(
         say(
-            f"Each model was tested against the baseline with {article}{test}; p-values are two-sided and "
-            "Holm-adjusted.",
-            f"各模型与基线的差异采用{test}进行检验，p 值为双侧并经 Holm 校正。",
+            f"Each model was tested against the baseline by the {test}; p-values are two-sided and Holm-adjusted.",
+            f"各模型与基线的比较采用{test}，p 值为双侧并经 Holm 校正。",
         )
     )
     return paragraph(say, *sentences)
@@ -217,7 +213,8 @@ def _leader(view: View, comparison: Comparison, names: Mapping[str, str]) -> str
     best = comparison.leaderboard.iloc[0]
     metrics = {name: best[name] for name in view.outcome.baseline.metrics if name in best}
     model, scores, count = names[best["model"]], score_list(view.say, metrics), len(comparison.predicted)
-    return view.say(
+    sentence = view.say(
         f"On the {counted(count, 'test sample')}, {model} ranked first, with {scores}.",
         f"在 {count:,} 个测试样本上，{model} 排名第一：{scores}。",
     )
+    return closed_up(sentence)

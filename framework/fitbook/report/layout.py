@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -57,12 +57,14 @@ class Layout:
         sheets: Sequence[str | Sheet | None] = _SHEETS,
         titles: Mapping[str, str] | None = None,
         charts: Sequence[str | Chart | None] = _CHARTS,
+        idle: Collection[str] = (),
     ) -> Report:
         """Lay out the report. Stock sheets and charts that do not apply are left out, and the host's own are added.
 
         `method` is the algorithm's part of a methods section, and `model` its name there if the descriptor's title
         would mislead. `sheets` and `charts` hold stock ones by key, or the algorithm's own; the first chart is the
-        main one. `titles` renames stock sheets. Any text may be a `Text`.
+        main one. `titles` renames stock sheets. `idle` names the parameters that had no effect in this run, which a
+        paper should not list. Any text may be a `Text`.
         """
         view, say = self._view, self.say
         if model:
@@ -83,11 +85,13 @@ class Layout:
         chosen = dict.fromkeys((*sheets, *_HOST_SHEETS, "notes"))
 
         job = self.outcome.job
-        settings = tables.modelling_settings(job.parameters.values() | job.values(), view.kind)
+        used = {name: value for name, value in job.parameters.values().items() if name not in idle}
+        host = {name: value for name, value in job.values().items() if name not in job.parameters.declared()}
+        settings = tables.modelling_settings(used | host, view.kind)
         return Report(
             name=job.algorithm.name,
             lang=say.code,
-            title=say(f"Predicting {view.target} with {view.model}", f"用 {view.model} 预测 {view.target}"),
+            title=say(f"Predicting {view.target} with {view.model}", f"{view.target} 的预测：{view.model}"),
             model=view.model,
             facts=methods.facts(view),
             verdict=judged,

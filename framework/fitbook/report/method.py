@@ -56,7 +56,7 @@ def method(view: View, own: str) -> tuple[str, ...]:
 def model_sentences(view: View, own: str | Sequence[str] | None) -> str:
     """The algorithm's own sentences, or a plain one, then what the anchor has to do with it."""
     say, title = view.say, view.title
-    own = own or say(f"The model was {title}.", f"所用模型为 {title}。")
+    own = own or say(f"The method used was {title}.", f"所用模型为 {title}。")
     return paragraph(say, *([own] if isinstance(own, str) else own), _anchor(view))
 
 
@@ -70,9 +70,9 @@ def data(view: View, learns: bool) -> str:
     inputs = joined(say, roles.features if learns else ())
     if view.kind != "rows" and view.settings.target_history:
         inputs = (
-            say(f"its own past and from {inputs}", f"其自身历史值以及 {inputs}")
+            say(f"its own past and from {inputs}", f"{target} 自身的历史值，以及 {inputs}")
             if inputs
-            else say("its own past", "其自身历史值")
+            else say("its own past", f"{target} 自身的历史值")
         )
     if view.classifies:
         count = len(outcome.classes)
@@ -100,7 +100,7 @@ def windows(view: View) -> str:
     how = (
         say("one at a time, each prediction feeding the next", "逐步递归预测（每一步的预测值作为下一步的输入）")
         if view.settings.strategy == "recursive"
-        else say("directly, none depending on another's prediction", "直接预测（各步互不依赖）")
+        else say("directly, without feeding predictions back", "直接预测（不回代预测值）")
     )
     return say(
         f"From a window of {counted(window, 'step')}, the next {counted(horizon, 'step')} were forecast {how}."
@@ -116,7 +116,7 @@ def split(view: View) -> str:
     outcome, say = view.outcome, view.say
     train, validation, test = (outcome.samples.get(part, 0) for part in ("train", "validation", "test"))
     if outcome.in_time_order:
-        how = say("in time order, the latest last,", "按时间先后")
+        how = say("in time order", "按时间先后")
     else:
         how = (
             say("at random, stratified by class,", "按类别分层随机") if outcome.stratified else say("at random", "随机")
@@ -124,7 +124,7 @@ def split(view: View) -> str:
     middle = say(f", {validation:,} for validation", f"、验证集 {validation:,} 个") if validation else ""
     return say(
         f"The samples were split {how} into {train:,} for training{middle} and {test:,} for testing. "
-        "All encoding and scaling was fitted on the training rows alone.",
+        "Encoding and scaling were fitted on the training rows alone.",
         f"样本{how}划分为训练集 {train:,} 个{middle}和测试集 {test:,} 个；编码与缩放均只在训练数据上拟合。",
     )
 
@@ -136,7 +136,7 @@ def baseline(view: View) -> str:
     rule = say(_BASELINES.get(name, name))
     return say(
         f"A baseline that {rule} was scored on the same test samples.",
-        f"作为参照，在相同的测试样本上评价了{rule}的基线方法。",
+        f"作为参照的基线方法{rule}，并在相同的测试样本上评价。",
     )
 
 
@@ -164,14 +164,12 @@ def _backtest(view: View) -> str:
 
 def _anchor(view: View) -> str:
     say, name = view.say, view.settings.anchor
-    if name not in _ANCHORS or view.classifies:
+    if not view.anchored:
         return ""
     rule = say(_ANCHORS[name])
-    if not view.outcome.job.algorithm.learns:
-        return say(f"Its prediction was {rule}.", f"其预测值取自{rule}。")
     return say(
-        f"The model did not predict the target itself but what an anchor left of it; the anchor was {rule}, "
-        "and it was added back to give the prediction.",
+        f"The model learned the difference between the target and an anchor, namely {rule}; the anchor was added "
+        "back to give the prediction.",
         f"模型并不直接预测目标值，而是学习目标值与锚点之差，再加回锚点得到最终预测；锚点为{rule}。",
     )
 

@@ -29,8 +29,9 @@ class Sheet:
     styles: Mapping[str, Style] = field(default_factory=dict)
     """By column: fractions to show as percentages, p-values, or numbers to show unrounded."""
     whole_in: str | None = None
-    """When `frame` is only the first rows, the file in the results folder that has them all."""
+    """Another file in the results folder that has all its rows."""
     whole_rows: int | None = None
+    """How many those are, when `frame` is only the first."""
     charts: tuple[Chart, ...] = ()
     """The charts that its rows index, one a row."""
 

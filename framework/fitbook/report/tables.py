@@ -11,7 +11,7 @@ import pandas as pd
 
 from fitbook.descriptors import Kind
 from fitbook.job import accepted
-from fitbook.parameters import Parameter, as_text
+from fitbook.parameters import Parameter
 from fitbook.report.figures import Chart
 from fitbook.report.model import MOST_SHEET_ROWS, PREVIEW_ROWS, Sheet, Style
 from fitbook.report.view import View, confusion
@@ -60,9 +60,9 @@ def sheet(say: Language, key: str, frame: pd.DataFrame, styles: Mapping[str, Sty
     return Sheet(key, say(title), frame, say(caption), styles or {})
 
 
-def titled(say: Language, key: str, frame: pd.DataFrame, verbatim: Iterable[str] = ()) -> Sheet:
+def titled(say: Language, key: str, frame: pd.DataFrame) -> Sheet:
     """A sheet whose columns are all ours, under their titles."""
-    styles = _verbatim(header(say, name) for name in verbatim)
+    styles: dict[str, Style] = {}
     for name in frame.columns:
         if name.removeprefix("baseline_") in PERCENT_METRICS:
             styles[header(say, name)] = "percent"
@@ -75,22 +75,25 @@ def points_sheet(view: View, key: str, points: Points, rows: pd.DataFrame, file:
     whole_rows, shortened = len(rows), file is not None and len(rows) > most
     if shortened:
         rows = rows.head(PREVIEW_ROWS)
-    if "actual" in rows and not view.classifies:
+    if "actual" in rows and "predicted" in rows and not view.classifies:
         rows = rows.assign(residual=rows["actual"] - rows["predicted"])
     if "method" in rows:
         rows = rows.assign(method=_translated(view.say, rows["method"], _SOURCES))
-    names = [name for name in _POINT_COLUMNS if name in rows]
-    names += [name for name in rows.columns if name.startswith("probability_")]
-    ours = rows[names].rename(columns=partial(header, view.say))
+    telling = {"step": view.kind == "forecast" or key == "future", "anchor": view.anchored}
+    names = [name for name in _POINT_COLUMNS if name in rows and telling.get(name, True)]
+    chances = [name for name in rows.columns if name.startswith("probability_")]
+    ours = rows[names + chances].rename(columns=partial(header, view.say))
     keys = points.keys.iloc[rows.index].set_axis(rows.index)
     frame = side_by_side(keys, ours).reset_index(drop=True)
-    made = sheet(view.say, key, frame, _verbatim(frame.columns[: keys.shape[1]]))
-    return replace(made, whole_in=file, whole_rows=whole_rows) if shortened else made
+    styles = _verbatim(frame.columns[: keys.shape[1]])
+    for name in chances:
+        styles[header(view.say, name)] = "percent"
+    return replace(sheet(view.say, key, frame, styles), whole_in=file, whole_rows=whole_rows if shortened else None)
 
 
 def settings_sheet(say: Language, values: Mapping[str, Any], declared: Mapping[str, Parameter]) -> Sheet:
     rows = [
-        (name, _setting(value), say(declared[name].help) if name in declared else None)
+        (name, _setting(value), say(declared[name].help).rstrip(".。") if name in declared else None)
         for name, value in values.items()
     ]
     columns = [say("Parameter", "参数"), say("Value", "取值"), say("Meaning", "含义")]
@@ -102,7 +105,7 @@ def modelling_settings(values: Mapping[str, Any], kind: Kind) -> dict[str, Any]:
     other = ReadSettings.declared() | ColumnSettings.declared() | OutputSettings.declared()
     switched_off = {name for name in ("importance", "select_features") if not values.get(name)}
     idle = ("horizon", "anchor", "season", "target_history") if kind == "rows" else ("missing",)
-    left_out = {*other, *switched_off, *idle, "show", "split_window"}
+    left_out = {*other, *switched_off, *idle, "known", "show", "split_window"}
     return {name: value for name, value in values.items() if name not in left_out and _setting(value) is not None}
 
 
@@ -124,7 +127,9 @@ def _translated(say: Language, values: pd.Series[Any], names: Mapping[str, Text]
 
 
 def _setting(value: Any) -> Any:
-    return (as_text(value) or None) if isinstance(value, tuple | list) else value
+    if isinstance(value, tuple | list):
+        return ", ".join(map(str, value)) or None
+    return str(value) if isinstance(value, bool) else value
 
 
 def _raw(view: View) -> Sheet:
@@ -155,7 +160,9 @@ def _metrics(view: View) -> Sheet | None:
     if "test" not in view.outcome.metrics:
         return None
     rows = _score_rows(view)
-    return titled(view.say, "metrics", rows.assign(part=_translated(view.say, rows["part"], PART_NAMES)))
+    # As floats the counts get thousands separators, which integers, often years or codes, do not.
+    rows = rows.assign(part=_translated(view.say, rows["part"], PART_NAMES), samples=rows["samples"].astype(float))
+    return titled(view.say, "metrics", rows)
 
 
 def _scores(view: View) -> Sheet | None:

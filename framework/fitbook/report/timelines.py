@@ -15,6 +15,7 @@ from fitbook.report.view import View
 from fitbook.report.words import ACTUAL, PART_NAMES, PREDICTED, counted
 
 _OVERLAID_STEPS = (1, 4, 16, 64)
+_MOST_OVERLAID_DATES = 400
 # Without step numbers, a pause this many times the usual one is a gap; a long weekend on an exchange is not.
 _GAP_FACTOR = 4.5
 
@@ -121,7 +122,9 @@ def step_overlay(view: View) -> Chart | None:
 
     def marks(series: int) -> list[Mark]:
         rows = of_series(view.parts["test"], series)
-        actual = trace(rows.drop_duplicates("time").sort_values("time"), "actual", say(ACTUAL), "actual")
+        dates = rows.drop_duplicates("time").sort_values("time").tail(_MOST_OVERLAID_DATES)
+        rows = rows[rows["time"].isin(dates["time"])]
+        actual = trace(dates, "actual", say(ACTUAL), "actual")
         predicted = (
             trace(rows[rows["step"] == step], "predicted", say(f"{step}-step", f"{step} 步预测"), tone)
             for tone, step in enumerate(steps)
@@ -129,7 +132,7 @@ def step_overlay(view: View) -> Chart | None:
         return [actual, *predicted] if len(rows) else []
 
     caption = say(
-        f"Backtest predictions of {view.target}, by how far ahead they were made",
-        f"回测中不同提前步数下 {view.target} 的预测值",
+        f"The latest backtest predictions of {view.target}, by how far ahead they were made",
+        f"回测末段不同提前步数下 {view.target} 的预测值",
     )
     return by_series(view, "step_overlay", caption, marks)

@@ -6,7 +6,17 @@ import math
 
 from fitbook.report.display import percent
 from fitbook.report.view import View
-from fitbook.report.words import HEADERS, anchor_name, counted, header, joined, metric_text, paragraph, reference_name
+from fitbook.report.words import (
+    HEADERS,
+    anchor_name,
+    closed_up,
+    counted,
+    header,
+    joined,
+    metric_text,
+    paragraph,
+    reference_name,
+)
 from fitbook.results import Metrics
 from fitbook.wording import Language
 
@@ -18,10 +28,11 @@ def verdict(view: View) -> str:
     """How the model did against the baseline, and against its anchor."""
     outcome, say, model = view.outcome, view.say, view.model
     if "test" not in outcome.metrics:
-        return say(
+        untested = say(
             f"{model} was not backtested, so its forecast has no score and no intervals.",
             f"{model} 未经回测，因此其预测没有评价指标，也没有预测区间。",
         )
+        return closed_up(untested)
     name = outcome.error_metric
     ours, theirs = outcome.metrics["test"][name], outcome.baseline.metrics[name]
     metric, score, other = _metric_name(say, name), metric_text(name, ours), metric_text(name, theirs)
@@ -43,7 +54,7 @@ def verdict(view: View) -> str:
             f"{model} does no better than the baseline ({baseline}): {scores}.",
             f"{model} 并不优于基线（{baseline}）：{scores}。",
         )
-    return paragraph(say, first, _against_anchor(view))
+    return closed_up(paragraph(say, first, _against_anchor(view)))
 
 
 def results(view: View) -> tuple[str, ...]:
@@ -60,9 +71,8 @@ def results(view: View) -> tuple[str, ...]:
         verdict(view),
         _other_parts(view),
         _coverage(view),
-        _leading_inputs(view),
     ]
-    return (paragraph(say, *sentences),)
+    return (paragraph(say, closed_up(paragraph(say, *sentences)), _leading_inputs(view)),)
 
 
 def score_list(say: Language, metrics: Metrics) -> str:

@@ -26,14 +26,12 @@ class View:
         self.classifies = outcome.roles.task == "classification"
         self.title = self.say(title or outcome.job.algorithm.title or outcome.job.algorithm.name)
         # A baseline algorithm is its anchor, so naming or scoring the anchor again would say nothing.
-        self.anchor = outcome.anchor if outcome.job.algorithm.learns else None
+        self.anchored = outcome.job.algorithm.learns and not self.classifies and self.settings.anchor != "none"
+        self.anchor = outcome.anchor if self.anchored else None
 
     @property
     def model(self) -> str:
-        anchor = self.settings.anchor
-        if anchor == "none" or self.classifies or not self.outcome.job.algorithm.learns:
-            return self.title
-        return f"{self.title} + {anchor_name(self.say, anchor)}"
+        return f"{self.title} + {anchor_name(self.say, self.settings.anchor)}" if self.anchored else self.title
 
     @property
     def time_label(self) -> str:

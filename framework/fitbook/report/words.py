@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 
 from fitbook.report.display import number, percent
@@ -57,6 +58,7 @@ HEADERS: Mapping[str, str] = {
     "p_value": Text("p-value", "p 值"),
 }
 
+_SPACE_IN_CHINESE = re.compile("(?<=[\u4e00-\u9fff）]) (?=[\u4e00-\u9fff])")
 _REFERENCES = {
     "mean": Text("training mean", "训练集均值"),
     "most-frequent": Text("commonest class", "最常见类别"),
@@ -81,6 +83,9 @@ def header(say: Language, name: str) -> str:
     if name.startswith("baseline_"):
         metric = header(say, name.removeprefix("baseline_"))
         return say(f"Baseline {metric}", f"基线 {metric}")
+    if name.endswith("_mean"):
+        metric = header(say, name.removesuffix("_mean"))
+        return say(f"{metric} mean", f"{metric} 均值")
     if name.endswith("_std"):
         metric = header(say, name.removesuffix("_std"))
         return say(f"{metric} SD", f"{metric} 标准差")
@@ -117,6 +122,11 @@ def joined(say: Language, items: Iterable[str], most: int = 12) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """An English count with its noun."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def closed_up(text: str) -> str:
+    """Chinese sets a Latin name off with spaces, but not a Chinese one; a sentence may be given either."""
+    return _SPACE_IN_CHINESE.sub("", text)
 
 
 def paragraph(say: Language, *sentences: str) -> str:

@@ -22,13 +22,17 @@ from fitbook.report.model import Sheet
 MOST_ROWS = 1_048_576
 _MOST_CHARACTERS = 32_767
 _MOST_TITLE_CHARACTERS = 31
+_TALLEST_ROW_POINTS = 409
 _LARGEST_EXACT_INTEGER = 10**15 - 1
 _DAY_ZERO = np.datetime64("1899-12-30")
 _FIRST_TRUE_DAY = 61  # Excel counts a 29 February 1900, and has no earlier dates than that year's.
 
 _CHARACTER_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _NOT_IN_TITLES = re.compile(r"[\\*?:/\[\]\s]|^'|'$")
-_WIDEST, _ROWS_MEASURED = 70, 100
+_ROWS_MEASURED = 100
+_WIDEST, _WIDEST_BESIDE_PICTURES, _PADDING = 100, 36, 3
+_NARROWEST = {"time": 21}
+_LINE_POINTS, _WRAPPING_WASTE = 15, 1.15
 _FORMATS = {
     "date": "yyyy-mm-dd",
     "time": "yyyy-mm-dd hh:mm:ss",
@@ -43,7 +47,7 @@ Entry = tuple[Any, str]
 class _Cell:
     """The little of a cell that openpyxl's writer reads, reused down a column.
 
-    Its own cells guess each value's type, which makes formulas of text, and take twice as long to write.
+    Its own cells guess each value's type, which makes formulas of text, and with a format take twice as long.
     """
 
     __slots__ = ("_value", "coordinate", "data_type", "has_style", "letter", "style_id")
@@ -74,17 +78,25 @@ def add_sheet(book: Any, sheet: Sheet, remark: str = "", heights: Sequence[float
     page.print_title_rows = "1:1"
     page.sheet_properties.pageSetUpPr.fitToPage = True
     page.page_setup.fitToHeight = 0
-    for row, height in enumerate(heights, 2):
-        page.row_dimensions[row].height = height
 
     columns = columns_of(sheet)
-    header, cells = [], []
+    header, cells, lines = [], [], np.ones(min(len(sheet.frame), _ROWS_MEASURED))
     for position, column in enumerate(columns, 1):
-        widest = max(map(text_width, [column.name, *column.texts(_ROWS_MEASURED)]))
-        width = min(max(widest + 3, 21 if column.kind == "time" else 10), _WIDEST)
+        needs = np.array([text_width(text) + _PADDING for text in (column.name, *column.texts(_ROWS_MEASURED))])
+        widest = _WIDEST_BESIDE_PICTURES if heights else _WIDEST
+        width = float(np.clip(needs.max(), _NARROWEST.get(column.kind, 10), widest))
         page.column_dimensions[get_column_letter(position)].width = width
-        header.append(_header_cell(page, position, "right" if column.numeric else "left"))
-        cells.append(_Cell(page, position, **_style(column, wraps=widest > width, tall=bool(heights))))
+        # Not every spreadsheet fits a row to wrapped text, so text wraps only in rows that were all measured.
+        wraps = bool(needs.max() > width) and len(lines) == len(sheet.frame)
+        if wraps:
+            lines = np.maximum(lines, np.ceil(needs[1:] * _WRAPPING_WASTE / width))
+        header.append(
+            _header_cell(page, position, "right" if column.numeric or column.values.dtype.kind == "b" else "left")
+        )
+        cells.append(_Cell(page, position, **_style(column, wraps, tall=wraps or bool(heights))))
+    for row, height in enumerate(heights or (lines * _LINE_POINTS).tolist(), 2):
+        if height > _LINE_POINTS:
+            page.row_dimensions[row].height = min(height, _TALLEST_ROW_POINTS)
     titles = [_text(column.name) for column in columns]
     if remark:
         position = len(columns) + 2
@@ -114,7 +126,7 @@ def _header_cell(page: Any, position: int, side: str) -> _Cell:
 
 def _style(column: Column, wraps: bool, tall: bool) -> dict[str, Any]:
     style: dict[str, Any] = {}
-    if not column.numeric:
+    if not column.numeric and column.values.dtype.kind != "b":
         # The indent keeps text clear of the right-aligned numbers before it.
         style["alignment"] = Alignment(horizontal="left", indent=1, wrap_text=wraps, vertical="top" if tall else None)
     if column.kind in _FORMATS:

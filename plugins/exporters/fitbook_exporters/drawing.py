@@ -118,7 +118,7 @@ def _figure(chart: Chart, dpi: int) -> Figure:
             artist = draw_mark(axes, mark)
             if label := getattr(mark, "label", ""):
                 legend.setdefault(shortened(label, 48), artist)
-        _dress(axes, panel, width / columns)
+        _dress(axes, panel, width / columns, height / rows)
         # An inner panel does not repeat the label that its neighbour already carries.
         below, left = chart.panels[index + columns : index + columns + 1], chart.panels[index - index % columns]
         if not (below and below[0].x_label == panel.x_label):
@@ -128,10 +128,20 @@ def _figure(chart: Chart, dpi: int) -> Figure:
         if left is not panel and _names(panel) and _names(left) == _names(panel):
             axes.tick_params(labelleft=False)
     if legend:
-        across = max(1, int(width * 13 // (max(map(text_width, legend)) + 7)))
-        across = math.ceil(len(legend) / math.ceil(len(legend) / across))
-        figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=across, columnspacing=1.6)
+        across = _legend_columns([text_width(label) + 8 for label in legend], width * 15)
+        key = figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=across, columnspacing=1.6)
+        for line in key.get_lines():
+            line.set_linewidth(1.4)
     return figure
+
+
+def _legend_columns(widths: list[int], room: float) -> int:
+    """The fewest rows whose columns, each as wide as its widest entry, fit across the page."""
+    for rows in range(1, len(widths)):
+        columns = np.array_split(widths, math.ceil(len(widths) / rows))
+        if sum(column.max() for column in columns) <= room:
+            return len(columns)
+    return 1
 
 
 def _names(panel: Panel) -> list[str]:
@@ -155,12 +165,12 @@ def _wrapped(label: str, inches: float) -> str:
     return textwrap.fill(label, max(1, letters * len(label) // max(1, text_width(label))))
 
 
-def _dress(axes: Axes, panel: Panel, inches: float) -> None:
+def _dress(axes: Axes, panel: Panel, inches: float, height: float) -> None:
     axes.set_title(shortened(panel.title, int(inches * 12)))
     if any(isinstance(mark, Heatmap) for mark in panel.marks):
         return
     if _names(panel):
-        _number_ticks(axes.xaxis, inches)
+        _number_ticks(axes.xaxis, int(inches * 1.2))
         return
     axes.grid(axis="both" if panel.square else "y")
     if panel.log_y:
@@ -170,7 +180,7 @@ def _dress(axes: Axes, panel: Panel, inches: float) -> None:
         axes.yaxis.set_minor_locator(ticker.NullLocator())
         axes.yaxis.set_major_formatter("{x:g}")
     else:
-        _number_ticks(axes.yaxis, inches)
+        _number_ticks(axes.yaxis, int(inches * 1.35 if panel.square else height * 2.8))
     if panel.square:
         limits = (*axes.get_xlim(), *axes.get_ylim())
         margin = 0.02 * (max(limits) - min(limits))
@@ -180,11 +190,11 @@ def _dress(axes: Axes, panel: Panel, inches: float) -> None:
     if xs and xs[0].dtype.kind == "M":
         _date_ticks(axes, np.concatenate(xs), inches)
     else:
-        _number_ticks(axes.xaxis, inches, whole=bool(xs) and xs[0].dtype.kind in "iu")
+        _number_ticks(axes.xaxis, int(inches * 1.35), whole=bool(xs) and xs[0].dtype.kind in "iu")
 
 
 class _Thousands(ticker.Formatter):
-    """Whole numbers with separators and one count of decimals: no offset or power of ten in a corner."""
+    """Numbers in full, with separators and one count of decimals: no offset or power of ten in a corner."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return self.format_ticks([x])[0]
@@ -198,9 +208,8 @@ class _Thousands(ticker.Formatter):
         return [self.fix_minus(f"{value:z,.{decimals}f}") for value in values]
 
 
-def _number_ticks(axis: Axis, inches: float, whole: bool = False) -> None:
-    most = 6 if inches > 4 else 4 if inches > 3 else 3
-    axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole))
+def _number_ticks(axis: Axis, most: int, whole: bool = False) -> None:
+    axis.set_major_locator(ticker.MaxNLocator(max(most, 3), steps=[1, 2, 5, 10], integer=whole))
     axis.set_major_formatter(_Thousands())
 
 

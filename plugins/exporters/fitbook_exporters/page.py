@@ -62,10 +62,10 @@ def _table(report: Report, sheet: Sheet, workbook: str | None) -> dict[str, Any]
     rows = list(zip(*(column.texts() for column in columns), strict=True))
     remark, say = "", report.say
     if len(rows) < sheet.rows or len(columns) < sheet.frame.shape[1]:
-        # An algorithm's layout may keep a part's predictions out of the workbook.
-        file = sheet.whole_in or (workbook if sheet in report.sheets else "predictions.csv")
         remark = say(
-            f"The first {len(rows):,} of {sheet.rows:,} rows. The whole table is in {file}.",
-            f"此处为 {sheet.rows:,} 行中的前 {len(rows):,} 行，完整表格见 {file}。",
+            f"The first {len(rows):,} of {sheet.rows:,} rows.", f"此处为 {sheet.rows:,} 行中的前 {len(rows):,} 行。"
         )
+        # An algorithm's layout may keep a table out of the workbook.
+        if file := workbook if sheet in report.sheets and not sheet.whole_rows else sheet.whole_in:
+            remark += say(f" The whole table is in {file}.", f"完整表格见 {file}。")
     return {"columns": columns, "rows": rows, "remark": remark}

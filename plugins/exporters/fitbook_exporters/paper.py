@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from fitbook.plugin import Destination, Report, Sheet, columns_of, printable, te
 from fitbook_exporters.images import images, order
 
 _TEXT_WIDTH, _TALLEST_FIGURE = Cm(16), Cm(19)
+_CELL_MARGIN, _LETTER_WIDTH = Pt(2), Pt(5)
 _LATIN_FONT = "Times New Roman"
 _THICK_RULE, _THIN_RULE = 12, 6  # Eighths of a point.
 _MOST_TITLE_CHARACTERS = 255
@@ -81,6 +83,8 @@ def _blank(report: Report) -> Any:
         styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     if report.lang == "zh":
         styles["Body Text"].paragraph_format.first_line_indent = Pt(22)
+        # With hanging punctuation, LibreOffice breaks a list of Latin names in the middle of a word.
+        styles["Body Text"].element.pPr.insert_element_before(_element("w:overflowPunct", val=0), "w:spacing")
         styles["Normal"].element.rPr.append(_element("w:lang", eastAsia="zh-CN"))
     return document
 
@@ -114,11 +118,13 @@ def _add_table(document: Any, report: Report, sheet: Sheet, number: int) -> None
     caption = _add_caption(document, say("Table", "表"), number, say(f". {sheet.caption}.", f"　{sheet.caption}"))
     caption.paragraph_format.keep_with_next = True
     texts = [[printable(column.name), *column.texts()] for column in columns]
-    needs = [min(max(map(text_width, column)), 48) + 4 for column in texts]
-    widths = [int(_TEXT_WIDTH * need / sum(needs)) for need in needs]
+    widths = _widths(texts, [column.numeric for column in columns])
 
     table = document.add_table(len(texts[0]), len(columns))
     table.alignment, table.autofit = WD_TABLE_ALIGNMENT.CENTER, False
+    margins = _element("w:tblCellMar")
+    margins.extend(_element(f"w:{side}", w=_CELL_MARGIN.twips, type="dxa") for side in ("left", "right"))
+    table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
     for grid_column, width in zip(table.columns, widths, strict=True):
         grid_column.width = width
     style_id, last = document.styles["Table Text"].style_id, len(texts[0]) - 1
@@ -142,6 +148,23 @@ def _add_table(document: Any, report: Report, sheet: Sheet, number: int) -> None
             if index < min(last, 12):
                 paragraph.paragraph_format.keep_with_next = True
     table.rows[0]._tr.get_or_add_trPr().append(_element("w:tblHeader"))
+
+
+def _widths(texts: list[list[str]], numeric: list[bool]) -> list[int]:
+    """Columns that fill the page. When it is too narrow, words wrap and numbers do not."""
+
+    def need(pieces: Iterable[str]) -> int:
+        return (max(map(text_width, pieces), default=0) + 1) * _LETTER_WIDTH + 2 * _CELL_MARGIN
+
+    least = [
+        need([*words[0].split(), *words[1:]] if number else " ".join(words).split())
+        for words, number in zip(texts, numeric, strict=True)
+    ]
+    least = [min(width, _TEXT_WIDTH // 6) for width in least]
+    wanted = [need(words) - width + 1 for words, width in zip(texts, least, strict=True)]
+    spare = _TEXT_WIDTH - sum(least)
+    shares = wanted if 0 < spare < sum(wanted) else [width + more for width, more in zip(least, wanted, strict=True)]
+    return [width + spare * share // sum(shares) for width, share in zip(least, shares, strict=True)]
 
 
 def _rule(cell: Any, rules: dict[str, int]) -> None:

@@ -20,7 +20,7 @@ def write(report: Report, destination: Destination) -> list[Path]:
     order(report.charts, destination.dpi)
     book, paths = plugin.new_workbook(), [destination.workbook(report)]
     for sheet in report.sheets:
-        if sheet.whole_in is None and len(sheet.frame) > MOST_SHEET_ROWS:
+        if len(sheet.frame) > MOST_SHEET_ROWS:
             paths.append(paths[0].with_name(f"{paths[0].stem}_{sheet.key}.csv"))
             plugin.write_csv(sheet.frame, paths[-1])
             shortened = replace(sheet, frame=sheet.frame.head(PREVIEW_ROWS), whole_rows=sheet.rows)
@@ -42,7 +42,7 @@ def _add_table(book: Any, report: Report, sheet: Sheet) -> None:
         f"The first {shown:,} of {rows:,} rows. All are in {file}.",
         f"此处为 {rows:,} 行中的前 {shown:,} 行，完整数据见 {file}。",
     )
-    plugin.add_sheet(book, sheet, remark if file else "")
+    plugin.add_sheet(book, sheet, remark if shown < rows else "")
 
 
 def _add_index(book: Any, report: Report, sheet: Sheet, destination: Destination) -> Any:

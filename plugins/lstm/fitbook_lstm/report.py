@@ -23,7 +23,21 @@ def build_report(layout: Layout) -> Report:
         method=[*_network(layout, chosen), *_training(layout, chosen)],
         sheets=_SHEETS,
         charts=_CHARTS,
+        idle=_idle(layout, chosen),
     )
+
+
+def _idle(layout: Layout, chosen: LstmParameters) -> list[str]:
+    used = {
+        ("attention_heads", "attention_key_dim", "attention_dropout"): chosen.use_attention,
+        ("lr_drop_factor", "lr_drop_period"): chosen.use_lr_schedule,
+        ("cosine_decay",): chosen.cosine_decay and not chosen.use_lr_schedule,
+        ("rho",): chosen.optimizer == "rmsprop",
+        ("patience",): chosen.early_stopping,
+        ("max_batches",): chosen.max_batches > 0,
+        ("loss", "scale_target"): not layout.outcome.classes,
+    }
+    return [name for names, matters in used.items() if not matters for name in names]
 
 
 def _network(layout: Layout, chosen: LstmParameters) -> list[str]:

@@ -23,12 +23,18 @@ def build_report(layout: Layout) -> Report:
         "confusion_matrix",
         "class_distribution",
     ]
-    return layout.report(model="MLP", method=_method(layout), sheets=list(_SHEETS), titles=_SHEETS, charts=charts)
+    chosen = cast("MlpParameters", layout.outcome.job.parameters)
+    return layout.report(
+        method=_method(layout, chosen),
+        sheets=list(_SHEETS),
+        titles=_SHEETS,
+        charts=charts,
+        idle=("learning_rate_init", "early_stopping") if chosen.solver == "lbfgs" else (),
+    )
 
 
-def _method(layout: Layout) -> list[str]:
+def _method(layout: Layout, chosen: MlpParameters) -> list[str]:
     say, outcome = layout.say, layout.outcome
-    chosen = cast("MlpParameters", outcome.job.parameters)
     *first, last = map(str, chosen.hidden_layers)
     layers = f"hidden layers of {', '.join(first)} and {last}" if first else f"one hidden layer of {last}"
     activation, solver = _ACTIVATIONS.get(chosen.activation, chosen.activation), _SOLVERS[chosen.solver]
@@ -47,8 +53,7 @@ def _method(layout: Layout) -> list[str]:
         say(
             f"It was trained with {solver} on the {loss} plus an L2 penalty of {chosen.alpha:g}, for at most "
             f"{chosen.max_iter} iterations.",
-            f"训练使用 {solver} 求解器，损失为{loss}加系数为 {chosen.alpha:g} 的 L2 正则项，"
-            f"最多迭代 {chosen.max_iter} 次。",
+            f"求解器为 {solver}，损失为{loss}加系数为 {chosen.alpha:g} 的 L2 正则项，最多迭代 {chosen.max_iter} 次。",
         ),
     ]
     if outcome.best_epoch is not None:

@@ -1,0 +1,65 @@
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fitbook
+
+
+def moved(folder, tmp_path):
+    return next(shutil.copytree(folder, tmp_path / "新 位置").glob("repro_*.py"))
+
+
+def exit_status(script):
+    with pytest.raises(SystemExit) as stopped:
+        runpy.run_path(str(script), run_name="__main__")
+    return stopped.value.code
+
+
+def test_it_reproduces_from_elsewhere_after_the_inputs_are_gone(tmp_path):
+    days = pd.date_range("2024-01-01", periods=63)
+    frame = pd.DataFrame(
+        {"day": days, "promo": np.arange(63) % 5 == 0, "sales": 50 + days.day_of_week + np.arange(63) % 3}
+    )
+    # Two inputs of one name must not overwrite each other.
+    history, future = tmp_path / "inputs" / "table.csv", tmp_path / "inputs" / "ahead" / "table.csv"
+    future.parent.mkdir(parents=True)
+    frame.head(60).to_csv(history, index=False)
+    frame.tail(3).drop(columns="sales").to_csv(future, index=False)
+    settings = {"target": "sales", "horizon": 3, "known": "promo", "export": "repro", "lang": "zh", "dpi": 50}
+    fitbook.forecast("linear", history, future=future, **settings).export(tmp_path / "results")
+    script = moved(tmp_path / "results", tmp_path)
+    shutil.rmtree(tmp_path / "inputs")
+    shutil.rmtree(tmp_path / "results")
+
+    ascii_console = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, env=ascii_console, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    stamp = script.stem.removeprefix("repro_linear_")
+    assert (script.parent / f"linear_results_{stamp}_repro.xlsx").is_file()
+    assert (script.parent / "plots_repro" / "forecast.png").is_file()
+
+
+@pytest.mark.parametrize("study", ["classification", "comparison", "search"])
+def test_it_reproduces_a_study_of_a_data_frame(exported, tmp_path, study):
+    assert exit_status(moved(exported(study).folder, tmp_path)) == 0
+
+
+def test_it_fails_and_names_a_number_that_differs(exported, tmp_path, capsys):
+    script = moved(exported("regression").folder, tmp_path)
+    altered = re.sub("('test mae': [^,]+)", r"\1 * 1.0001", script.read_text(encoding="utf-8"))
+    script.write_text(altered, encoding="utf-8")
+    assert exit_status(script) == 1
+    assert re.findall(r"test \w+", capsys.readouterr().out) == ["test mae"]
+
+
+def test_it_lists_every_setting(exported):
+    run = exported("regression")
+    listed = runpy.run_path(str(next(run.folder.glob("repro_*.py"))))["SETTINGS"]
+    assert listed.keys() == run.result.outcome.job.values().keys()
