@@ -1,8 +1,11 @@
 import re
+from dataclasses import replace
 
 import docx
 import pytest
 from docx.oxml.ns import qn
+
+from fitbook.report.comparison import comparison_report
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[+-]\d+)?%?", re.ASCII)
 STUDIES = [
@@ -106,3 +109,12 @@ def test_tables_have_three_lines_and_figures_are_numbered(exported):
     figures = [caption.partition(".")[0] for caption in captions if caption.startswith("Figure")]
     assert figures == [f"Figure {number}" for number in range(1, 6)]
     assert len(document.inline_shapes) == 5
+
+
+def test_a_comparison_takes_each_model_at_its_own_word(exported):
+    result = exported("comparison").result
+    reports = {name: each.report() for name, each in result.results.items()}
+    reports["linear"] = replace(reports["linear"], model="Ridge", model_method="It was penalised.")
+    report = comparison_report(result.outcome, reports)
+    assert "linear: It was penalised." in report.method
+    assert "Ridge" in report.scores.frame["Model"].tolist()

@@ -63,3 +63,20 @@ def test_it_lists_every_setting(exported):
     run = exported("regression")
     listed = runpy.run_path(str(next(run.folder.glob("repro_*.py"))))["SETTINGS"]
     assert listed.keys() == run.result.outcome.job.values().keys()
+
+
+def test_it_brings_a_one_file_plugin_along(tmp_path):
+    plugin = tmp_path / "worst.py"
+    plugin.write_text(
+        "from fitbook.plugin import hookimpl\n"
+        "@hookimpl\n"
+        "def evaluate(actual, predicted):\n"
+        "    return {'worst': float(abs(actual - predicted).max())}\n",
+        encoding="utf-8",
+    )
+    frame = pd.DataFrame({"y": np.random.default_rng(0).normal(size=60)})
+    fitbook.run("linear", frame, target="y", plugins=[plugin], export="repro", dpi=50).export(tmp_path / "results")
+    plugin.unlink()
+    script = moved(tmp_path / "results", tmp_path)
+    assert "'test worst'" in script.read_text(encoding="utf-8")
+    assert exit_status(script) == 0

@@ -57,7 +57,7 @@ def test_mlp_sheets(exported, lang, ours):
 )
 def test_errors_recomputed_from_the_sheet_are_the_reported_ones(exported, study, sheet, part):
     run = exported(study)
-    sheets = pd.read_excel(run.workbook, sheet_name=None, engine="calamine")
+    sheets = pd.read_excel(run.workbook, sheet_name=None, engine="openpyxl")
     actual, predicted = sheets[sheet]["Actual"], sheets[sheet]["Predicted"]
     found = [metrics.root_mean_squared_error(actual, predicted), metrics.mean_absolute_error(actual, predicted)]
     listed = sheets["Metrics"].query("Part == @title", local_dict={"title": part.title().replace("Train", "Training")})
@@ -68,7 +68,7 @@ def test_errors_recomputed_from_the_sheet_are_the_reported_ones(exported, study,
 
 def test_class_scores_recomputed_from_the_sheet_are_the_reported_ones(exported):
     run = exported("classification")
-    sheet, reported = pd.read_excel(run.workbook, "TestPreds", engine="calamine"), run.summary["metrics"]["test"]
+    sheet, reported = pd.read_excel(run.workbook, "TestPreds", engine="openpyxl"), run.summary["metrics"]["test"]
     actual, predicted = sheet["Actual"], sheet["Predicted"]
     assert metrics.accuracy_score(actual, predicted) == pytest.approx(reported["accuracy"])
     assert metrics.f1_score(actual, predicted, average="macro") == pytest.approx(reported["f1_macro"])

@@ -144,7 +144,7 @@ def _rmse_comparison(view: View) -> Chart | None:
     ]
     if view.anchor:
         bars.append((anchor_name(say, view.anchor.name).capitalize(), view.anchor.metrics["rmse"], "muted"))
-    bars.append((baseline_name(say, outcome.baseline.name), outcome.baseline.metrics["rmse"], "muted"))
+    bars.append((baseline_name(say, view.baseline), outcome.baseline.metrics["rmse"], "muted"))
     names, values, tones = zip(*bars, strict=True)
     panel = Panel([Bars(names, values, [*map(number, values)], tones)], f"RMSE ({view.target})")
     caption = say(
@@ -182,7 +182,7 @@ def _error_by_step(view: View) -> Chart | None:
     forecast, say = view.outcome.forecast, view.say
     if forecast is None or forecast.by_step is None or len(forecast.by_step) < 2:
         return None
-    steps, baseline = forecast.by_step["step"].to_numpy(), baseline_name(say, view.outcome.baseline.name)
+    steps, baseline = forecast.by_step["step"].to_numpy(), baseline_name(say, view.baseline)
     marks = [
         Line(steps, forecast.by_step["mae"].to_numpy(float), view.model, 1),
         Line(steps, forecast.by_step["baseline_mae"].to_numpy(float), baseline, "muted", dashed=True),

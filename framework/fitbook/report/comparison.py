@@ -83,7 +83,7 @@ def comparison_report(comparison: Comparison, reports: Mapping[str, Report] | No
 
 def _names(view: View, comparison: Comparison, reports: Mapping[str, Report]) -> dict[str, str]:
     say, baseline = view.say, view.outcome.baseline.name
-    names = {_ENSEMBLE: say("Ensemble", "集成（均值）"), baseline: baseline_name(say, baseline)}
+    names = {_ENSEMBLE: say("Ensemble", "集成（均值）"), baseline: baseline_name(say, view.baseline)}
     names |= {name: report.model for name, report in reports.items()}
     return {name: names.get(name, name) for name in comparison.leaderboard["model"]}
 

@@ -130,7 +130,7 @@ def split(view: View) -> str:
 
 
 def baseline(view: View) -> str:
-    say, name = view.say, view.outcome.baseline.name
+    say, name = view.say, view.baseline
     if "test" not in view.outcome.metrics:
         return ""
     rule = say(_BASELINES.get(name, name))

@@ -150,7 +150,7 @@ def _score_rows(view: View) -> pd.DataFrame:
     if view.anchor:
         anchor = anchor_name(say, view.anchor.name)
         scored.append((say(f"{anchor.capitalize()} alone", f"仅{anchor}"), "test", view.anchor.metrics))
-    scored.append((baseline_name(say, outcome.baseline.name), "test", outcome.baseline.metrics))
+    scored.append((baseline_name(say, view.baseline), "test", outcome.baseline.metrics))
     return pd.DataFrame(
         {"model": model, "part": part, "samples": outcome.samples[part], **metrics} for model, part, metrics in scored
     )

@@ -36,7 +36,7 @@ def verdict(view: View) -> str:
     name = outcome.error_metric
     ours, theirs = outcome.metrics["test"][name], outcome.baseline.metrics[name]
     metric, score, other = _metric_name(say, name), metric_text(name, ours), metric_text(name, theirs)
-    baseline, gain = reference_name(say, outcome.baseline.name), _gain(name, ours, theirs)
+    baseline, gain = reference_name(say, view.baseline), _gain(name, ours, theirs)
     scores = say(f"test {metric} {score} against {other}", f"测试集 {metric} 为 {score}，基线为 {other}")
     if abs(gain) >= _TIE and math.isfinite(gain) and not view.classifies:
         gap = percent(abs(gain))

@@ -34,6 +34,12 @@ class View:
         return f"{self.title} + {anchor_name(self.say, self.settings.anchor)}" if self.anchored else self.title
 
     @property
+    def baseline(self) -> str:
+        """The baseline as it should be described: with no season, the last season is the last value."""
+        name = self.outcome.baseline.name
+        return "last-value" if name == "seasonal-naive" and self.outcome.season == 1 else name
+
+    @property
     def time_label(self) -> str:
         return self.outcome.roles.time[0] if self.outcome.roles.time else self.say("Step", "时间步")
 

@@ -112,11 +112,13 @@ def metric_text(name: str, value: float) -> str:
 def joined(say: Language, items: Iterable[str], most: int = 12) -> str:
     """A list as a sentence would give it."""
     names = [say(item) for item in items]
+    # LibreOffice finds no place to break a line in a long run of Latin words and Chinese commas.
+    comma = ", " if len(names) > 3 and "".join(names).isascii() else "、"
     if len(names) > most:
-        return say(", ".join(names[:most]) + " and others", "、".join(names[:most]) + " 等")
+        return say(", ".join(names[:most]) + " and others", comma.join(names[:most]) + " 等")
     if len(names) < 2:
         return "".join(names)
-    return say(f"{', '.join(names[:-1])} and {names[-1]}", "、".join(names))
+    return say(f"{', '.join(names[:-1])} and {names[-1]}", comma.join(names))
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

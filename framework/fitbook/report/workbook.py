@@ -30,7 +30,7 @@ _FIRST_TRUE_DAY = 61  # Excel counts a 29 February 1900, and has no earlier date
 _CHARACTER_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _NOT_IN_TITLES = re.compile(r"[\\*?:/\[\]\s]|^'|'$")
 _ROWS_MEASURED = 100
-_WIDEST, _WIDEST_BESIDE_PICTURES, _PADDING = 100, 36, 3
+_WIDEST, _WIDEST_BESIDE_PICTURES, _PADDING = 80, 36, 3
 _NARROWEST = {"time": 21}
 _LINE_POINTS, _WRAPPING_WASTE = 15, 1.15
 _FORMATS = {

@@ -221,7 +221,9 @@ def _date_ticks(axes: Axes, moments: Any, inches: float) -> None:
     if len(distinct) <= most:
         ticks = distinct
     else:
-        locator = calendar.AutoDateLocator(minticks=3, maxticks=most, interval_multiples=False)
+        # Round hours, months and years read best, but round days would put the 29th against the 1st.
+        days = (distinct[-1] - distinct[0]) / np.timedelta64(1, "D")
+        locator = calendar.AutoDateLocator(minticks=3, maxticks=most, interval_multiples=not 2.5 < days < 125)
         axes.xaxis.set_major_locator(locator)
         low, high = axes.get_xlim()
         found = [tick for tick in locator() if low <= tick <= high]

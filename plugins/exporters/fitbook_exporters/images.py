@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import threading
 from collections.abc import Sequence
@@ -41,17 +42,18 @@ def start_worker() -> None:
 def order(charts: Sequence[Chart], dpi: int, file_format: str = "png") -> None:
     """Let the worker start on the charts while the caller does something else."""
     global _worker
-    with _lock:
-        missing = [chart for chart in charts if (dpi, file_format) not in _drawn.get(chart, {})]
-        if _worker is None or _ordered or not missing:
-            return
-        orders = [(chart, dpi, file_format) for chart in missing]
-        try:
+    # If another thread holds the lock, it is having the charts drawn already.
+    if not _lock.acquire(blocking=False):
+        return
+    try:
+        orders = [(chart, dpi, file_format) for chart in charts if (dpi, file_format) not in _drawn.get(chart, {})]
+        if _worker is not None and orders and not _ordered:
             _worker.send(orders)
-        except OSError:
-            _worker = None
-        else:
             _ordered.extend(orders)
+    except OSError:
+        _worker = None
+    finally:
+        _lock.release()
 
 
 def images(charts: Sequence[Chart], dpi: int, file_format: str = "png") -> list[bytes]:
@@ -85,8 +87,12 @@ def _serve(connection: Connection[Any, Any]) -> None:
     silence = os.open(os.devnull, os.O_WRONLY)
     os.dup2(silence, 1)
     os.dup2(silence, 2)
+    # Nothing that an import makes is garbage, so looking for some only slows the start.
+    gc.disable()
     from fitbook_exporters.drawing import draw, warm_up
 
     warm_up()
+    gc.freeze()
+    gc.enable()
     while True:
         connection.send([draw(*wanted) for wanted in connection.recv()])

@@ -83,8 +83,6 @@ def _blank(report: Report) -> Any:
         styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
     if report.lang == "zh":
         styles["Body Text"].paragraph_format.first_line_indent = Pt(22)
-        # With hanging punctuation, LibreOffice breaks a list of Latin names in the middle of a word.
-        styles["Body Text"].element.pPr.insert_element_before(_element("w:overflowPunct", val=0), "w:spacing")
         styles["Normal"].element.rPr.append(_element("w:lang", eastAsia="zh-CN"))
     return document
 
@@ -129,6 +127,7 @@ def _add_table(document: Any, report: Report, sheet: Sheet, number: int) -> None
         grid_column.width = width
     style_id, last = document.styles["Table Text"].style_id, len(texts[0]) - 1
     for index, row in enumerate(table.rows):
+        row._tr.get_or_add_trPr().append(_element("w:cantSplit"))
         rules = (
             {"top": _THICK_RULE, "bottom": _THIN_RULE}
             if index == 0
