@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import pickle
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from fitbook.errors import FitbookError, InputError
@@ -113,11 +115,11 @@ class Workers:
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask worker could be reached through --scheduler {address}: {error}") from error
         # A copy on every worker outlives the loss of any one.
-        [study] = client.scatter([self._study], broadcast=True, hash=False)
+        [study] = client.scatter([_Parcel(self._study)], broadcast=True, hash=False)
         executor = client.get_executor(pure=False)
         self._stack.callback(executor.shutdown, wait=False)
         self.size, self.share_memory = self._job.settings.jobs or len(client.nthreads()), False
-        self._submit = lambda task, *arguments: executor.submit(_Packed(task, arguments), study)
+        self._submit = lambda task, *arguments: executor.submit(_with_parcels, study, _Parcel((task, arguments)))
 
 
 def describe_failure(error: Exception) -> FitbookError:
@@ -127,14 +129,25 @@ def describe_failure(error: Exception) -> FitbookError:
     return error if isinstance(error, FitbookError) else FitbookError(f"{type(error).__name__}: {error}")
 
 
-class _Packed:
-    """Hides a task's arguments from Dask, which would take their tuples for tasks."""
+class _Parcel:
+    """Hides its contents from Dask, which takes tuples for tasks and sends a one-file plugin by its name alone."""
 
-    def __init__(self, task: Callable[..., Any], arguments: Sequence[Any]) -> None:
-        self._task, self._arguments = task, arguments
+    def __init__(self, contents: object) -> None:
+        import cloudpickle
 
-    def __call__(self, study: Study) -> Any:
-        return self._task(study, Monitor(), *self._arguments)
+        self._packed: bytes = cloudpickle.dumps(contents)
+
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"_packed": self._packed}
+
+    @cached_property
+    def contents(self) -> Any:
+        return pickle.loads(self._packed)
+
+
+def _with_parcels(study: _Parcel, call: _Parcel) -> Any:
+    task, arguments = call.contents
+    return task(study.contents, Monitor(), *arguments)
 
 
 class _Stoppable(Monitor):
