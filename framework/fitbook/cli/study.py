@@ -89,8 +89,9 @@ class StudyCommand(click.Command):
             found = self.make_parser(lenient).parse_args([word for word in args if word not in ("-h", "--help")])[0]
             typed = {name: value for name, value in found.items() if isinstance(value, str | list)}
             config = read_config(typed.get("config"))  # type: ignore[arg-type]
-            name = typed.get("algorithm") or config.get("algorithm")
-            if isinstance(name, str) and not name.startswith("-"):
+            # Where the config file names the algorithm, one of its flags lands in the argument's place.
+            names = (typed.get("algorithm"), config.get("algorithm"))
+            if name := next((each for each in names if isinstance(each, str) and not each.startswith("-")), None):
                 algorithm = Registry(typed.get("plugins") or config.get("plugin", ())).algorithm(name)
                 self.epilog = f"{algorithm.name}: {algorithm.summary}"
                 self._set_options(accepted(algorithm, self._forecasts), defaults_of(algorithm, bool(self._forecasts)))
@@ -116,7 +117,7 @@ def _flat(table: Any) -> dict[str, Any]:
     """TOML reads lstm.units = 32 as a table within a table."""
     if not isinstance(table, dict):
         raise InputError(f"In a config file, write {table!r} as a table, such as [set] or [space], of NAME = VALUE.")
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
         flat |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
     return flat
