@@ -139,10 +139,10 @@ def _unsuited(jobs: Mapping[str, Job], roles: Roles, wants_windows: bool) -> dic
     for name, job in jobs.items():
         try:
             require_task(job.algorithm, roles)
+            if job.algorithm.needs_windows and not in_sequence:
+                raise InputError("These rows have no dates; add --window-size if they are in time order.")
         except InputError as error:
             failures[name] = error
-        if job.algorithm.needs_windows and not in_sequence:
-            failures[name] = InputError("These rows have no dates; add --window-size if they are in time order.")
     return failures
 
 
