@@ -108,3 +108,16 @@ def test_a_comparison_repeats_from_its_own_settings(compare, make_series, script
 def test_settings_that_would_spoil_a_comparison_are_refused(compare, make_series, own, settings, message):
     with pytest.raises(fitbook.InputError, match=message):
         compare(make_series(), "linear", own, **settings)
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_repeats_change_the_models_seed_and_keep_the_split(compare, make_series, small):
+    frame, settings = make_series(), {"window_size": 4, "anchor": "none"}
+    board = compare(frame, "mlp,linear", repeats=3, **settings).leaderboard.set_index("model")
+    alone = [
+        fitbook.run("mlp", frame, target="y", random_state=seed, **settings, **small["mlp"]) for seed in (42, 43, 44)
+    ]
+    errors = [result.metrics["test"]["rmse"] for result in alone]
+    expected = [errors[0], np.mean(errors), np.std(errors, ddof=1)]
+    assert board.loc["mlp", ["rmse", "rmse_mean", "rmse_std"]].tolist() == pytest.approx(expected)
+    assert board["rmse_std"].drop("mlp").isna().all()

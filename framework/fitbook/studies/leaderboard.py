@@ -47,8 +47,8 @@ class Leaderboard:
 
         table = pd.DataFrame([dict(each[0]) for each in scores.values()], index=pd.Index(scores, name="model"))
         if any(len(each) > 1 for each in scores.values()):
-            by_seed = pd.DataFrame([[score[self._metric] for score in each] for each in scores.values()], table.index)
-            table[f"{self._metric}_mean"], table[f"{self._metric}_std"] = by_seed.mean(axis=1), by_seed.std(axis=1)
+            by_seed = pd.DataFrame({name: pd.DataFrame(each)[self._metric] for name, each in scores.items()})
+            table[f"{self._metric}_mean"], table[f"{self._metric}_std"] = by_seed.mean(), by_seed.std()
         table["seconds"] = [seconds.get(name, 0.0) for name in scores]
         table["p_value"] = holm(np.array([self._p_value(name, self._baseline) for name in scores]))
         # On a tie the baseline goes first, since a model must beat it to win.
