@@ -44,7 +44,7 @@ def test_rows_get_a_paired_test_with_holms_correction(compare, make_rows):
         1
     ]
     np.testing.assert_allclose(result.leaderboard.set_index("model")["p_value"][models], expected)
-    assert result.verdict.startswith("scripted wins")
+    assert result.verdict.startswith("The winner is scripted")
     assert "unlikely to be chance" in result.verdict
 
 
@@ -64,7 +64,7 @@ def test_classes_are_ranked_by_accuracy_and_have_no_ensemble(compare, make_rows)
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("settings", [{"window_size": 5}, {"horizon": 3, "no_time": True}])
+@pytest.mark.parametrize("settings", [{"window_size": 5}, {"horizon": 3}, {"horizon": 3, "no_time": True}])
 def test_nothing_beats_the_last_value_on_a_random_walk(compare, make_series, seed, settings):
     frame = make_series(400, seed).assign(y=lambda frame: 100 + frame["x"].cumsum()).drop(columns="x")
     assert compare(frame, "linear,xgboost", **settings).verdict.startswith("Nothing beats the last value")
@@ -121,3 +121,10 @@ def test_repeats_change_the_models_seed_and_keep_the_split(compare, make_series,
     expected = [errors[0], np.mean(errors), np.std(errors, ddof=1)]
     assert board.loc["mlp", ["rmse", "rmse_mean", "rmse_std"]].tolist() == pytest.approx(expected)
     assert board["rmse_std"].drop("mlp").isna().all()
+
+
+def test_equal_scores_are_a_tie(compare, make_series):
+    frame = make_series().assign(y=lambda frame: frame["x"] > 0)
+    frame["x"] += 5 * frame["y"]
+    verdict = compare(frame, "mlp,xgboost", {"mlp.learning_rate_init": 0.1}).verdict
+    assert verdict.startswith("There is a tie between mlp and xgboost: each is")

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from fitbook.host.model import Model
-from fitbook.samples.dataset import Dataset, RowData
-from fitbook.studies.points import losses
+from fitbook.samples.dataset import Dataset, PanelData, RowData
+from fitbook.studies.points import last_values, losses
 from fitbook.wording import Text
 
 _MOST_POINTS = 20_000
@@ -29,7 +28,7 @@ def cautions(model: Model, data: Dataset, values: pd.DataFrame) -> Iterator[str]
             "Warning: on the test rows the model does no better than the baseline.",
             "警告：在测试集上，模型并不优于基线。",
         )
-    if not isinstance(data, RowData) and _trails(model, data.table.frame, data.grid.rows, test):
+    if not isinstance(data, RowData) and _trails(model, data, test):
         yield Text(
             "Warning: the predictions mostly repeat the last known value, so they trail the truth. "
             "The curves look close, but the model foresees little.",
@@ -42,12 +41,11 @@ def cautions(model: Model, data: Dataset, values: pd.DataFrame) -> Iterator[str]
         )
 
 
-def _trails(model: Model, frame: pd.DataFrame, rows: np.ndarray, test: pd.DataFrame) -> bool:
+def _trails(model: Model, data: PanelData, test: pd.DataFrame) -> bool:
     if model.problem.classes:
         return bool((test["predicted"] == test["baseline"]).all() and (test["actual"] != test["baseline"]).any())
     test = test[test["step"] == test["step"].min()]
-    target = frame[model.preparation.roles.target].astype("float64")
-    last = target.array.take(rows[test["series"], test["origin"]], allow_fill=True).to_numpy()
+    last = last_values(data, test)
     from_last, error, change = (
         float((difference**2).mean())
         for difference in (test["predicted"] - last, test["predicted"] - test["actual"], test["actual"] - last)
@@ -77,7 +75,7 @@ def _best_guess(
     """The target as told by one input: a straight line, or the neighbour's in the input's order."""
     if not categorical and not classes:
         centred = given.astype("float64") - given.astype("float64").mean()
-        return actual.mean() + centred * (centred @ actual) / (centred @ centred or 1.0)
+        return centred * float(centred @ actual / (centred @ centred or 1.0)) + float(actual.mean())
     # A row never sees its own target, so a column with many values gains nothing from them.
     shuffled = given.sample(frac=1, random_state=0)
     ordered = actual[shuffled.sort_values(kind="stable").index]

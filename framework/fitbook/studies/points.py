@@ -10,7 +10,7 @@ import pandas as pd
 from fitbook.data.labels import as_labels
 from fitbook.host.model import Model
 from fitbook.results import Points
-from fitbook.samples.dataset import Cells, Dataset, target_column
+from fitbook.samples.dataset import Cells, Dataset, PanelData, filled_from_past, target_column, target_numbers
 from fitbook.samples.sampler import Sampler
 
 PROBABILITY = "probability_"
@@ -65,6 +65,12 @@ def losses(model: Model, actual: pd.Series[float], predicted: pd.Series[float]) 
     if model.problem.classes:
         return (actual != predicted).astype(float)
     return (actual - predicted).abs() ** (1 if model.job.forecasts else 2)
+
+
+def last_values(data: PanelData, values: pd.DataFrame) -> pd.Series[float]:
+    """Point by point, the latest value of a number target that its origin knew."""
+    filled = filled_from_past(data.spread(target_numbers(data.table, data.roles, ())))
+    return pd.Series(filled[values["series"], values["origin"]], values.index)
 
 
 def error_name(model: Model) -> str:
