@@ -30,6 +30,10 @@ class Job(NamedTuple):
         return "rows" if self.settings.window_size is None else "windows"
 
     @property
+    def takes_anchor(self) -> bool:
+        return self.kind != "rows" and self.settings.target_history and self.settings.task != "classification"
+
+    @property
     def command(self) -> str:
         return "forecast" if self.forecasts else "run"
 
@@ -41,10 +45,11 @@ class Job(NamedTuple):
 
     def replace_values(self, **changes: Any) -> Job:
         own = self.parameters.declared()
-        return self._replace(
+        changed = self._replace(
             settings=self.settings.replace(**{name: value for name, value in changes.items() if name not in own}),
             parameters=self.parameters.replace(**{name: value for name, value in changes.items() if name in own}),
         )
+        return _with_possible_anchor(changed)
 
 
 def accepted(algorithm: Algorithm | None, forecasts: bool | None) -> dict[str, Parameter]:
@@ -84,9 +89,11 @@ def make_job(algorithm: Algorithm, given: Mapping[str, Any], *, forecasts: bool)
     job = Job(algorithm, settings, parameters, forecasts)
     if job.kind == "rows" and (settings.horizon > 1 or ("anchor" in given and settings.anchor != "none")):
         raise InputError("--horizon and --anchor apply to windows; add --window-size.")
-    if job.kind == "rows" or not settings.target_history:
-        return job._replace(settings=settings.replace(anchor="none"))
-    return job
+    return _with_possible_anchor(job)
+
+
+def _with_possible_anchor(job: Job) -> Job:
+    return job if job.takes_anchor else job._replace(settings=job.settings.replace(anchor="none"))
 
 
 def _check_names(algorithm: Algorithm, given: Mapping[str, Any], forecasts: bool) -> None:

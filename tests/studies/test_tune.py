@@ -116,3 +116,19 @@ def test_a_search_does_not_resume_on_other_data(tune, make_rows, tmp_path):
 def test_a_bad_space_is_refused(tune, make_rows, space, message):
     with pytest.raises(fitbook.InputError, match=message):
         tune(make_rows(), space=space)
+
+
+def test_a_winner_without_the_targets_past_has_no_anchor_as_its_trial_had_none(tune, make_series):
+    frame = make_series().assign(y=lambda frame: frame["x"].shift(fill_value=0))
+    frame["y"] += np.random.default_rng(1).normal(0, 0.1, len(frame))
+    own = {"window_size": 2, "anchor": "last", "n_estimators": 60, "learning_rate": 0.1, "max_depth": 1}
+    result = tune(frame, "xgboost", space={"target_history": [False]}, **own)
+    assert (result.summary["search"]["best_trial"], result.summary["anchor"]) == (2, None)
+    assert result.metrics["validation"]["rmse"] == pytest.approx(result.trials["score"][1])
+
+
+@pytest.mark.parametrize(("algorithm", "target"), [("linear", "y"), ("xgboost", "sign")])
+def test_the_anchor_of_a_baseline_or_of_classes_cannot_be_searched(tune, make_series, algorithm, target):
+    frame = make_series().assign(sign=lambda frame: frame["x"] > 0)
+    with pytest.raises(fitbook.InputError, match="no setting 'anchor' to search"):
+        tune(frame, algorithm, target=target, window_size=3, space={"anchor": "none,last"})

@@ -15,8 +15,6 @@ from fitbook.errors import InputError, nearest
 from fitbook.job import Job
 from fitbook.parameters import Parameter, as_text
 
-# Other host settings would change the rows that trials are scored on.
-_HOST_SETTINGS = ("window_size", "anchor", "strategy", "target_history")
 _GRID_POINTS = 3
 _RANDOM_TRIALS_BEFORE_TPE = 5
 
@@ -86,7 +84,14 @@ def declared_space(job: Job, fixed: Collection[str], longest_window: int) -> Spa
 
 
 def _searchable(job: Job) -> dict[str, Parameter]:
-    host = () if job.kind == "rows" else [name for name in _HOST_SETTINGS if name in job.values()]
+    # Other host settings would change the rows that trials are scored on. A baseline is its anchor.
+    applies = {
+        "window_size": True,
+        "anchor": job.algorithm.learns and job.takes_anchor,
+        "strategy": job.forecasts,
+        "target_history": job.algorithm.learns and not job.forecasts,
+    }
+    host = [name for name in applies if applies[name] and job.kind != "rows"]
     return {name: job.settings.declared()[name] for name in host} | job.parameters.declared()
 
 

@@ -62,11 +62,8 @@ def study_of(registry: Registry, table: Table, job: Job, future: Source | None) 
 
 def settled(study: Study, job: Job) -> Job:
     """The job with its task, its window and the file's conventions written in."""
-    task = study.data.roles.task
     require_task(job.algorithm, study.data.roles)
-    changes = {"task": task, **study.table.conventions}
-    if task == "classification":
-        changes["anchor"] = "none"
+    changes = {"task": study.data.roles.task, **study.table.conventions}
     if job.forecasts and job.settings.window_size is None:
         changes["window_size"] = _default_window(study.panel)
     return job.replace_values(**changes)

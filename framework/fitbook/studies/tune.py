@@ -55,10 +55,9 @@ def tune_model(
     registry.chosen_exporters(job.settings.export)
     if future is not None and not job.forecasts:
         raise InputError("--future applies to forecasts; add --horizon.")
-    space = given_space(job, ranges)
     study = open_study(registry, data, job, future)
     job = settled(study, job)
-    if not space:
+    if not (space := given_space(job, ranges)):
         longest = 1 if job.kind == "rows" else max(study.panel.end // 6, job.settings.window_size or 1)
         space = declared_space(job, fixed, longest)
     job = _on_one_split(job, space)
@@ -178,8 +177,6 @@ def _run_trial(study: Study, _: Monitor, job: Job, number: int, values: dict[str
     started, pruner = time.perf_counter(), _Pruner(median)
     try:
         job = job.replace_values(**values)
-        if not job.settings.target_history:
-            job = job.replace_values(anchor="none")
         split = validation_split(study, job)
         fitted = fit(study, job, split, pruner)
         score = error_on(fitted.model, fitted.sampler, study.data, split.validation)
