@@ -132,3 +132,9 @@ def test_the_anchor_of_a_baseline_or_of_classes_cannot_be_searched(tune, make_se
     frame = make_series().assign(sign=lambda frame: frame["x"] > 0)
     with pytest.raises(fitbook.InputError, match="no setting 'anchor' to search"):
         tune(frame, algorithm, target=target, window_size=3, space={"anchor": "none,last"})
+
+
+@pytest.mark.parametrize("search", ["random", "tpe"])
+def test_a_small_range_of_whole_numbers_is_tried_once_each(tune, make_series, search):
+    trials = tune(make_series(), "linear", space={"window_size": "2..7"}, search=search, trials=20).trials
+    assert sorted(trials["window_size"]) == [2, 3, 4, 5, 6, 7, 12]

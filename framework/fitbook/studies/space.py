@@ -36,6 +36,11 @@ class Dimension(NamedTuple):
         whole = isinstance(spread, IntDistribution)
         return list(dict.fromkeys(round(point) if whole else float(f"{point:.6g}") for point in points))
 
+    def every(self) -> Sequence[Any]:
+        """All its values; for a range of fractions, which has no end of them, its grid."""
+        spread = self.distribution
+        return range(spread.low, spread.high + 1) if isinstance(spread, IntDistribution) else self.grid()
+
     def drawn(self, value: Any) -> Any:
         """The value as Optuna would have drawn it, or None if it lies outside."""
         spread = self.distribution
@@ -118,14 +123,16 @@ class Proposer:
         self._space, self._method, self._seed = space, method, seed
         self._defaults = {name: defaults[name] for name in space}
         self._distributions = {name: dimension.distribution for name, dimension in space.items()}
-        self._grid = {name: dimension.grid() for name, dimension in space.items()}
+        self._grid = {name: each.grid() if method == "grid" else each.every() for name, each in space.items()}
         optuna.logging.set_verbosity(optuna.logging.WARNING)
 
     @property
     def most_trials(self) -> float:
         """How many different trials there are."""
-        finite = all(isinstance(each, CategoricalDistribution) for each in self._distributions.values())
-        if self._method != "grid" and not finite:
+        endless = any(
+            isinstance(each, FloatDistribution) and not each.single() for each in self._distributions.values()
+        )
+        if self._method != "grid" and endless:
             return math.inf
         holds_defaults = all(self._defaults[name] in values for name, values in self._grid.items())
         return math.prod(map(len, self._grid.values())) + (not holds_defaults)
