@@ -138,3 +138,17 @@ def test_the_anchor_of_a_baseline_or_of_classes_cannot_be_searched(tune, make_se
 def test_a_small_range_of_whole_numbers_is_tried_once_each(tune, make_series, search):
     trials = tune(make_series(), "linear", space={"window_size": "2..7"}, search=search, trials=20).trials
     assert sorted(trials["window_size"]) == [2, 3, 4, 5, 6, 7, 12]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"known": "x"}, "Future values are missing"),
+        ({"show": "a"}, "--series"),
+        ({"folds": 0, "importance": True}, "--folds 0"),
+    ],
+)
+def test_what_would_stop_the_winners_forecast_is_found_before_any_trial(tune, make_series, fits, settings, message):
+    with pytest.raises(fitbook.InputError, match=message):
+        tune(make_series(), horizon=2, log=str(fits), **settings)
+    assert not list(fits.iterdir())

@@ -48,8 +48,9 @@ class _Fold:
     importance: pd.DataFrame | None = None
 
 
-def forecast_study(study: Study, job: Job, monitor: Monitor) -> Finished:
-    data, settings = study.panel, job.settings
+def plan_forecast(data: PanelData, job: Job) -> tuple[list[Split], Split, tuple[int, ...]]:
+    """The backtest's splits, the refit's, and the series to chart. It refuses all that it can without training."""
+    settings = job.settings
     if settings.importance and not settings.folds:
         raise InputError("--importance is measured on the backtest, which --folds 0 skips.")
     splits = backtest_splits(data, settings)
@@ -57,6 +58,12 @@ def forecast_study(study: Study, job: Job, monitor: Monitor) -> Finished:
     final = replace(split_forecast(data, settings.replace(val_size=0), data.end), test=last)
     shown = _shown_series(data, job, last // data.steps)
     require_known(data, last // data.steps, data.roles.known)
+    return splits, final, shown
+
+
+def forecast_study(study: Study, job: Job, monitor: Monitor) -> Finished:
+    data, settings = study.panel, job.settings
+    splits, final, shown = plan_forecast(data, job)
     study = with_selected_features(study, job, monitor)
 
     monitor.stage("Backtest and refit" if splits else "Training")
@@ -229,6 +236,8 @@ def _backtest_notes(job: Job, values: pd.DataFrame, coverage: float | None) -> I
 def _shown_series(data: PanelData, job: Job, forecast: Cells) -> tuple[int, ...]:
     """The series that the user named, or a few from the largest to the smallest."""
     names = {name.casefold(): position for position, name in enumerate(data.grid.names)}
+    if job.settings.show and not data.roles.series:
+        raise InputError("--show picks among several series; name the column that tells them apart with --series.")
     for name in job.settings.show:
         if name.casefold() not in names:
             raise InputError(f"--show: there is no series {name!r}. {nearest(name, data.grid.names)}")

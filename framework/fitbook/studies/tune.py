@@ -22,6 +22,7 @@ from fitbook.parameters import as_text
 from fitbook.results import Search
 from fitbook.settings import OutputSettings, SearchSettings
 from fitbook.studies.fitting import DEFAULT_VALIDATION, fit, validation_split
+from fitbook.studies.forecast import plan_forecast
 from fitbook.studies.journal import JOURNAL, Journal, Trial
 from fitbook.studies.points import error_name, error_on
 from fitbook.studies.run import Finished
@@ -61,6 +62,9 @@ def tune_model(
         longest = 1 if job.kind == "rows" else max(study.panel.end // 6, job.settings.window_size or 1)
         space = declared_space(job, fixed, longest)
     job = _on_one_split(job, space)
+    # What would stop the winner must not wait for the end of the search.
+    if job.forecasts:
+        plan_forecast(study.panel, job)
     validation_split(study, job)
 
     call = {"algorithm": job.algorithm.name, "data": _path(study.table.source), "future": _path(study.future_input)}
