@@ -146,7 +146,7 @@ def test_compare_writes_a_leaderboard_and_a_folder_a_model(cli):
     assert (own["n_estimators"], own["max_depth"]) == (5, 2)
 
 
-@pytest.mark.parametrize("command", ["forecast linear"])
+@pytest.mark.parametrize("command", ["forecast linear", "compare --models linear,naive", "tune linear --trials 2"])
 def test_the_sheet_of_missing_future_values_works_once_filled(cli, command):
     line = f"{command} stores.csv --target sales --series store --horizon 2 --known promo --export none --jobs 1"
     reply = cli(line)

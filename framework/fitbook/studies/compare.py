@@ -58,7 +58,9 @@ def compare_models(
         runs = _run_all(study, jobs, repeats, monitor, failures)
     if not runs:
         reasons = {str(error): name for name, error in failures.items()}
-        message = next(iter(reasons)) if len(reasons) == 1 else " ".join(f"{n}: {r}" for r, n in reasons.items())
+        if len(reasons) == 1:
+            raise next(iter(failures.values()))
+        message = " ".join(f"{name}: {reason}" for reason, name in reasons.items())
         raise (InputError if all(isinstance(e, InputError) for e in failures.values()) else FitbookError)(message)
 
     outcomes = {name: each[0].outcome for name, each in runs.items()}
