@@ -152,3 +152,9 @@ def test_what_would_stop_the_winners_forecast_is_found_before_any_trial(tune, ma
     with pytest.raises(fitbook.InputError, match=message):
         tune(make_series(), horizon=2, log=str(fits), **settings)
     assert not list(fits.iterdir())
+
+
+def test_a_trial_that_crashes_its_worker_fails_alone(tune, make_rows):
+    trials = tune(make_rows(), search="grid", space={"miss": [1, 2]}, crash_at=0, jobs=2).trials
+    assert trials["state"].tolist() == ["failed", "complete", "complete"]
+    assert "crashed" in trials["error"][0]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import BrokenExecutor
 from typing import Any
 
 from fitbook.data.reading import read_table
@@ -171,12 +170,7 @@ def _run_all(
         futures = [workers.submit(finish_as_task, job) for job in tasks]
         for number, (job, future) in enumerate(zip(tasks, futures, strict=True), 1):
             try:
-                try:
-                    finished = future.result()
-                except BrokenExecutor:
-                    # One model's crash ends every task in flight. Alone, only the culprit fails again.
-                    finished = workers.submit(finish_as_task, job).result()
-                runs[job.algorithm.name].append(with_inputs(finished, study))
+                runs[job.algorithm.name].append(with_inputs(workers.result(future), study))
             except Exception as error:
                 failures.setdefault(job.algorithm.name, describe_failure(error))
             monitor.finished(number, len(tasks))

@@ -85,7 +85,7 @@ def tune_model(
             raise InputError(f"Every trial failed. The first said: {trials[0].error}")
         best = min(complete, key=lambda trial: trial.score or 0.0)
         monitor.stage("Fitting the winner")
-        winner = workers.submit(finish_as_task, job.replace_values(**best.values)).result()
+        winner = workers.result(workers.submit(finish_as_task, job.replace_values(**best.values)))
     outcome, model = with_inputs(winner, study)
     metric, counted = error_name(model), len(trials)
     note = Text(
@@ -136,7 +136,7 @@ class _Search:
         for future in wait(awaited, return_when=FIRST_COMPLETED).done:
             number, values = self._running.pop(future)
             try:
-                self._journal.trials[number] = future.result()
+                self._journal.trials[number] = self._workers.result(future)
             except Exception as error:
                 self._journal.trials[number] = Trial(number, values, "failed", error=str(describe_failure(error)))
             if self._folder:

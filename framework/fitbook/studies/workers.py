@@ -7,9 +7,10 @@ import pickle
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 from fitbook.errors import FitbookError, InputError
 from fitbook.host.training import Monitor
@@ -31,6 +32,8 @@ class Workers:
         self._study, self._job, self._tasks, self._monitor = study, job, tasks, monitor
         self._stack = ExitStack()
         self._submit: Callable[..., Future[Any]] = self._run_here
+        self._submit_alone = self._submit
+        self._calls = WeakKeyDictionary[Future[Any], tuple[Any, ...]]()
         self.size, self.share_memory = 1, True
 
     def __enter__(self) -> Self:
@@ -52,17 +55,28 @@ class Workers:
         self._stack.close()
 
     def submit(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
-        return self._submit(task, *arguments)
+        future = self._submit(task, *arguments)
+        self._calls[future] = (task, *arguments)
+        return future
+
+    def result(self, future: Future[T]) -> T:
+        """One task's crash ends every task in flight. Each gets a second run alone, where only the culprit fails."""
+        if isinstance(future.exception(), BrokenExecutor):
+            future = self._submit_alone(*self._calls[future])
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            raise describe_failure(error) from error
 
     def map(self, task: Callable[..., T], arguments: Sequence[Sequence[Any]]) -> list[T]:
         if self._submit == self._run_here:
             return [task(self._study, self._monitor, *each) for each in arguments]
-        futures = [self.submit(task, *each) for each in arguments]
+        futures, results = [self.submit(task, *each) for each in arguments], {}
         for number, future in enumerate(as_completed(futures), 1):
-            future.result()
+            results[future] = self.result(future)
             if not self.share_memory:
                 self._monitor.finished(number, len(futures))
-        return [future.result() for future in futures]
+        return [results[future] for future in futures]
 
     def _run_here(self, task: Callable[..., T], *arguments: Any) -> Future[T]:
         future: Future[T] = Future()
@@ -82,27 +96,26 @@ class Workers:
         )
 
     def _start_processes(self, size: int, threads: int) -> None:
+        limits = {name: os.environ.get(name, str(threads)) for name in _THREAD_LIMITS}
+        self.size, self.share_memory = size, False
+        self._submit, self._submit_alone = self._pool(size, limits), self._pool(1, limits)
+
+    def _pool(self, size: int, limits: dict[str, str]) -> Callable[..., Future[Any]]:
+        """Submits to processes that start on first use, and again after a crash has taken them down."""
         from loky import ProcessPoolExecutor
 
-        limits = {name: os.environ.get(name, str(threads)) for name in _THREAD_LIMITS}
+        pool: Any = None
 
-        def start() -> Any:
+        def submit(*call: Any) -> Any:
+            nonlocal pool
+            if pool is not None:
+                with suppress(BrokenExecutor):
+                    return pool.submit(_with_held_study, *call)
             pool = ProcessPoolExecutor(size, initializer=_hold, initargs=(self._study,), env=limits)
             self._stack.callback(pool.shutdown, kill_workers=True)
-            return pool
+            return pool.submit(_with_held_study, *call)
 
-        pools = [start()]
-
-        def submit(task: Callable[..., T], *arguments: Any) -> Future[T]:
-            try:
-                future: Future[T] = pools[-1].submit(_with_held_study, task, *arguments)
-            except BrokenExecutor:
-                # A crash took the pool down with it; later tasks deserve their turn.
-                pools.append(start())
-                future = pools[-1].submit(_with_held_study, task, *arguments)
-            return future
-
-        self.size, self.share_memory, self._submit = size, False, submit
+        return submit
 
     def _connect(self, address: str) -> None:
         try:
@@ -125,7 +138,7 @@ class Workers:
 def describe_failure(error: Exception) -> FitbookError:
     """Why a task failed, in a sentence."""
     if isinstance(error, BrokenExecutor):
-        return FitbookError("Its worker process crashed or ran out of memory.")
+        return FitbookError("A worker process crashed or ran out of memory. A lower --jobs needs less of it.")
     return error if isinstance(error, FitbookError) else FitbookError(f"{type(error).__name__}: {error}")
 
 
