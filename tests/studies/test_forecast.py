@@ -206,3 +206,30 @@ def test_a_countrys_holidays_are_foreseen():
     assert any("public holidays" in note for note in result.notes)
     with pytest.raises(fitbook.InputError, match="--country XX"):
         fitbook.forecast("xgboost", frame, country="XX", **settings)
+
+
+def test_a_long_silence_before_the_end_is_explained(make_series):
+    frame = make_series()
+    frame.loc[120:195, "y"] = np.nan
+    result = fitbook.forecast("linear", frame, target="y", horizon=5)
+    assert result.forecast["predicted"].notna().all()
+    assert any("backtest's span has no value" in note for note in result.notes)
+    with pytest.raises(fitbook.InputError, match="blank in all the validation rows"):
+        fitbook.tune("linear", frame, target="y", horizon=5, jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "days", "settings", "advice"),
+    [
+        ("naive", 6, {"horizon": 1, "folds": 0}, r"Bring more history\.$"),
+        (
+            "linear",
+            30,
+            {"horizon": 3, "val_size": 0.4},
+            "--window-size or --horizon or --val-size or --test-size.*--folds 0",
+        ),
+    ],
+)
+def test_too_short_a_history_gets_only_advice_that_can_help(make_series, algorithm, days, settings, advice):
+    with pytest.raises(fitbook.InputError, match=advice):
+        fitbook.forecast(algorithm, make_series(days), target="y", **settings)

@@ -183,13 +183,20 @@ def split_forecast(data: PanelData, settings: Settings, seen: int, test_origins:
     train = origins(live & whole_windows(data, window), 0, max(until - 1, 0))
     # Each step of the horizon needs an example to learn from.
     if len(train) < FEWEST_WINDOWS or until - window < (1 if settings.strategy == "recursive" else horizon):
-        backtest = ", lower --test-size, skip the backtest with --folds 0" if test_origins else ""
+        applies = {"--window-size": window > 1, "--horizon": horizon > 1, "--val-size": settings.val_size}
+        lower = " or ".join(flag for flag, helps in (applies | {"--test-size": test_origins}).items() if helps)
+        ways = [f"lower {lower}"] * bool(lower) + ["skip the backtest with --folds 0"] * bool(test_origins)
         raise InputError(
             f"The {max(until, 0)} steps left for training are too few for a window of {window} and a horizon of "
-            f"{horizon}. Lower --window-size or --horizon{backtest}, or bring more history."
+            f"{horizon}. {', or '.join(['Bring more history', *ways])}."
         )
-    validation = origins(live, until - 1, seen - horizon) if settings.val_size else NONE
+    validation = origins(live & _followed(data, horizon), until - 1, seen - horizon) if settings.val_size else NONE
     return Split(train, validation, origins(live, seen - 1, seen - 1 + test_origins), data.rows_before(until), until)
+
+
+def _followed(data: PanelData, horizon: int) -> NDArray[np.bool_]:
+    """The cells with a value of the target within the horizon after them."""
+    return np.roll(live_origins(data, horizon), -horizon, axis=1)
 
 
 def backtest_splits(data: PanelData, settings: Settings) -> list[Split]:

@@ -73,7 +73,7 @@ def prepare(study: Study, job: Job, split: Split) -> Prepared:
     if rows[roles.target].nunique() < 2:
         raise InputError(
             f"{roles.target!r} has only one value in the training rows, so there is nothing to learn. "
-            "Lower --test-size, or for dated rows try --no-time."
+            f"Lower --test-size{', or try --no-time' if job.kind == 'rows' and roles.time else ''}."
         )
     if not job.algorithm.learns:
         useless = dict.fromkeys(roles.features, "")

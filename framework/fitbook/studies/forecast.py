@@ -213,7 +213,10 @@ def _input_notes(model: Model) -> Iterator[str]:
 
 def _backtest_notes(job: Job, values: pd.DataFrame, coverage: float | None) -> Iterator[str]:
     if values.empty:
-        yield Text("There is no backtest, so there are no scores or intervals.", "未进行回测，因此没有评分和预测区间。")
+        why = Text("There is no backtest", "未进行回测")
+        if job.settings.folds:
+            why = Text("The backtest's span has no value that could be forecast", "回测区间内没有可供预测的值")
+        yield Text(f"{why}, so there are no scores or intervals.", f"{why.zh}，因此没有评分和预测区间。")
         return
     if zeros := int((values["actual"] == 0).sum()):
         yield Text(
