@@ -233,3 +233,8 @@ def test_a_long_silence_before_the_end_is_explained(make_series):
 def test_too_short_a_history_gets_only_advice_that_can_help(make_series, algorithm, days, settings, advice):
     with pytest.raises(fitbook.InputError, match=advice):
         fitbook.forecast(algorithm, make_series(days), target="y", **settings)
+
+
+def test_a_season_longer_than_the_data_is_refused(make_series):
+    with pytest.raises(fitbook.InputError, match="--season 365 never repeats"):
+        fitbook.forecast("linear", make_series(), target="y", horizon=2, season=365)

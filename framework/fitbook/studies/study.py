@@ -56,6 +56,8 @@ def study_of(registry: Registry, table: Table, job: Job, future: Source | None) 
         data = PanelData.of(table, roles, settings.horizon, settings.season)
         if job.forecasts:
             data = with_future(data, future, settings)
+        if settings.season and settings.season >= data.end:
+            raise InputError(f"--season {settings.season} never repeats in the data's {data.end} steps; lower it.")
     future_input = Path(future).expanduser() if isinstance(future, str) else future
     return Study(registry, table, data, (*table.notes, *notes, *data.notes), future_input)
 
