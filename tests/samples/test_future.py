@@ -63,3 +63,11 @@ def test_a_future_table_that_does_not_fit_is_refused(stores, change, settings, m
     history, truth = stores
     with pytest.raises(fitbook.InputError, match=message):
         fitbook.forecast("xgboost", history, future=change(truth), **SETTINGS | settings)
+
+
+def test_later_files_keep_the_historys_time_zone(make_series):
+    frame = make_series(100).assign(date=pd.date_range("2024-01-01", periods=100, freq="h", tz="UTC"))
+    history, future = frame[:-2], frame[-2:].drop(columns="y")
+    result = fitbook.forecast("linear", history, future=future, target="y", known="x", horizon=2, utc_offset=8)
+    assert result.forecast["date"][0] == pd.Timestamp("2024-01-05 10:00")
+    pd.testing.assert_frame_equal(result.predict(history, future), result.forecast)

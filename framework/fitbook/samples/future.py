@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,8 @@ from fitbook.samples.dataset import Cells, PanelData
 from fitbook.settings import ReadSettings, Settings
 from fitbook.wording import Text
 
+_CONVENTIONS = ("missing_value", "decimal", "day_first", "utc_offset")
+
 
 class MissingFutureError(InputError):
     """`sheet` has a row for each series and future step, with the missing values left blank."""
@@ -24,6 +28,11 @@ class MissingFutureError(InputError):
     def __init__(self, message: str, sheet: pd.DataFrame | None = None) -> None:
         super().__init__(message)
         self.sheet = sheet
+
+
+def same_conventions(settled: Mapping[str, Any], **given: Any) -> ReadSettings:
+    """For another file of the same origin: it writes its values alike, whatever its encoding and layout."""
+    return ReadSettings(**{name: settled[name] for name in _CONVENTIONS} | given)
 
 
 def read_like(source: str | Path | pd.DataFrame, roles: Roles, settings: ReadSettings, needed: list[str]) -> Table:
@@ -63,10 +72,7 @@ def with_future(data: PanelData, source: str | Path | pd.DataFrame | None, setti
     roles, frame = data.roles, data.table.frame
     if not roles.known:
         raise InputError("--future gives the values of inputs known in advance; name those columns with --known.")
-    like_history = ReadSettings(
-        **{"missing_value": settings.missing_value, "decimal": settings.decimal, "day_first": settings.day_first}
-        | dict(data.table.conventions)
-    )
+    like_history = same_conventions(settings.values() | dict(data.table.conventions))
     try:
         future = read_like(source, roles, like_history, [*roles.series, *roles.time, *roles.known])
         series, step = replace(grid, rows=np.where(np.arange(stop) < end, grid.rows, -1)).locate(future)

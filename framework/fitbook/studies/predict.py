@@ -14,16 +14,13 @@ from fitbook.errors import InputError, listing
 from fitbook.host.model import Model
 from fitbook.results import Points, side_by_side
 from fitbook.samples.dataset import PanelData, RowData
-from fitbook.samples.future import read_like, require_known, with_future
+from fitbook.samples.future import read_like, require_known, same_conventions, with_future
 from fitbook.samples.splits import origins, whole_windows
-from fitbook.settings import ReadSettings
 from fitbook.studies.fitting import sampler_for
 from fitbook.studies.forecast import last_origins, series_notes, with_intervals
 from fitbook.studies.points import PROBABILITY, predict_points
 from fitbook.studies.study import Source
 from fitbook.wording import Language, Text
-
-_CARRIED_OVER = ("missing_value", "decimal", "day_first")
 
 
 class SavedModel:
@@ -40,7 +37,7 @@ class SavedModel:
         if future is not None and not job.forecasts:
             raise InputError("--future applies only to a model that `fitbook forecast` made.")
         given = {name: value for name, value in reading.items() if value is not None}
-        settings = ReadSettings(**{name: self.settings[name] for name in _CARRIED_OVER} | given)
+        settings = same_conventions(self.settings, **given)
         needed = list(roles.features)
         if job.kind != "rows":
             needed += [*roles.series, *roles.time, *([roles.target] if job.settings.target_history else [])]
@@ -50,6 +47,14 @@ class SavedModel:
             predicted = self._rows(RowData(table, replace(roles, time=(), series=()), np.arange(len(table.frame))))
         else:
             panel = PanelData.of(table, roles, job.settings.horizon, calendar=model.preparation.calendar)
+            if future is not None and not roles.known:
+                notes.append(
+                    Text(
+                        "This model reads no known input, so --future was not used.",
+                        "该模型不读取已知输入，因此未使用 --future。",
+                    )
+                )
+                future = None
             if job.forecasts:
                 panel = with_future(panel, future, job.settings.replace(**settings.values()))
             notes += [*panel.notes, *self._new_series(panel)]
@@ -86,7 +91,7 @@ class SavedModel:
             return []
         return [
             Text(
-                f"{len(new):,} series were not in the training data and are predicted from their own past: {listing(new)}.",
+                f"Series that training never saw are predicted from their own past ({len(new):,}): {listing(new)}.",
                 f"{len(new):,} 个序列未在训练数据中出现，依据其自身历史进行预测：{listing(new)}。",
             )
         ]
