@@ -130,3 +130,14 @@ def test_a_study_writes_nothing_and_leaves_its_input_alone(make_series, tmp_path
     fitbook.tune("linear", frame, target="y", trials=2, jobs=1)
     pd.testing.assert_frame_equal(frame, before)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_named_input_may_hold_a_comma_or_count_the_rows(make_rows, small):
+    frame = make_rows().rename(columns={"a": "size, m"}).assign(number=range(200))
+    for flag, expected in {
+        "features": ["size, m", "number"],
+        "categorical": ["size, m", "b", "noise", "number"],
+    }.items():
+        named = {flag: "size, m,NUMBER"}
+        result = fitbook.run("xgboost", frame.round({"size, m": 0}), target="y", **named, **small["xgboost"])
+        assert result.summary["features"] == expected

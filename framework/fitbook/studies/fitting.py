@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitbook.data.names import match_name
 from fitbook.data.screening import useless_features
 from fitbook.errors import InputError, PluginError
 from fitbook.host.model import Model
@@ -78,8 +79,8 @@ def prepare(study: Study, job: Job, split: Split) -> Prepared:
     if not job.algorithm.learns:
         useless = dict.fromkeys(roles.features, "")
     else:
-        named = (*job.settings.features, *job.settings.categorical)
-        useless = useless_features(rows, roles, {*map(study.table.find, named), *roles.known, *roles.series})
+        categories = (match_name(name, roles.features) or name for name in job.settings.categorical)
+        useless = useless_features(rows, roles, roles.features if job.settings.features else set(categories))
     roles = without(roles, useless)
     encoder = Stages(study.registry, job).preprocess(rows[[*roles.features, roles.target]], roles)
     used = {column.name for column in encoder.columns}
