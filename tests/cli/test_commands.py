@@ -102,6 +102,7 @@ def test_a_bad_config_file_is_refused(cli, config, message):
         ("forecast linear series.csv --target y", "--horizon"),
         ("compare rows.csv --target y", "--models"),
         ("compare rows.csv --target y --models mlp --set mlp.alpha", "NAME=VALUE"),
+        ("tune mlp rows.csv --target y --export exel", "'excel'"),
         ("tune --resume absent", "no search to resume"),
     ],
 )

@@ -129,10 +129,9 @@ def carry_out(
     """Claim the folder, call `study(plugins=..., monitor=..., **settings)`, export, and tell the user."""
     from fitbook.cli.progress import Progress
 
-    exporters = Registry(request.plugins).chosen_exporters(
-        OutputSettings(export=request.settings.get("export", ())).export
-    )
     with folder or ResultsFolder(request.out, name) as folder, Progress(shown=not request.as_json) as progress:
+        names = OutputSettings(export=request.settings.get("export", ())).export
+        exporters = Registry(request.plugins).chosen_exporters(names)
         for warm_up in dict.fromkeys(exporter.warm_up for exporter in exporters if exporter.warm_up):
             warm_up()
         # Most of what a short process allocates is its libraries, which never become garbage.
