@@ -128,3 +128,8 @@ def test_equal_scores_are_a_tie(compare, make_series):
     frame["x"] += 5 * frame["y"]
     verdict = compare(frame, "mlp,xgboost", {"mlp.learning_rate_init": 0.1}).verdict
     assert verdict.startswith("There is a tie between mlp and xgboost: each is")
+
+
+def test_the_report_describes_each_model_in_its_own_words(compare, make_rows):
+    result = compare(make_rows(), "xgboost,scripted")
+    assert "gradient-boosted trees (XGBoost)" in repr(result.report())

@@ -141,3 +141,13 @@ def test_a_named_input_may_hold_a_comma_or_count_the_rows(make_rows, small):
         named = {flag: "size, m,NUMBER"}
         result = fitbook.run("xgboost", frame.round({"size, m": 0}), target="y", **named, **small["xgboost"])
         assert result.summary["features"] == expected
+
+
+def test_the_summary_counts_what_the_report_speaks_of(make_stores):
+    frame = make_stores().assign(promo=lambda rows: rows["promo"].map({0: "no", 1: "yes"}))
+    result = fitbook.tune(
+        "xgboost", frame, target="promo", series="store", window_size=2, n_estimators=4, trials=2, jobs=1
+    )
+    summary = result.summary
+    assert (summary["series"], summary["classes"], summary["search"]["trials"]) == (3, ["no", "yes"], 2)
+    assert summary["epochs"] == {"run": 4, "best": result.history["val_loss"].idxmin() + 1}

@@ -150,6 +150,7 @@ class Result(Exportable):
             "samples": outcome.samples,
             "metrics": outcome.metrics,
             "anchor": outcome.anchor and asdict(outcome.anchor),
+            "epochs": {"run": len(outcome.history), "best": outcome.best_epoch},
         }
         if outcome.forecast:
             summary["known"] = outcome.roles.known
@@ -157,7 +158,12 @@ class Result(Exportable):
         elif self.forecast is not None:
             summary["next"] = json.loads(self.forecast.to_json(orient="records", date_format="iso", date_unit="s"))
         if search := outcome.search:
-            summary["search"] = {"method": search.method, "metric": search.metric, "best_trial": search.best}
+            summary["search"] = {
+                "method": search.method,
+                "metric": search.metric,
+                "trials": len(search.trials),
+                "best_trial": search.best,
+            }
         return summary
 
     def _write_data(self, folder: Path, stamp: str) -> list[str]:
@@ -195,7 +201,12 @@ class ComparisonResult(Exportable):
         return side_by_side(keys, ours)
 
     def _build_report(self) -> Report:
-        return comparison_report(self.outcome)
+        try:
+            reports = {name: result.report() for name, result in self.results.items()}
+        except PluginError:
+            # That model's own folder tells of it; the comparison makes do with the generic wording.
+            reports = None
+        return comparison_report(self.outcome, reports)
 
     def _summary(self) -> dict[str, Any]:
         first, scores = self.outcome.first, self.leaderboard.set_index("model")
@@ -226,6 +237,8 @@ def _shared_summary(outcome: Outcome) -> dict[str, Any]:
         "algorithm": None,
         "task": outcome.roles.task,
         "rows": len(outcome.table.frame),
+        "series": len(outcome.series_names),
+        "classes": outcome.classes,
         "baseline": asdict(outcome.baseline),
         "versions": outcome.versions,
     }
