@@ -75,7 +75,7 @@ class WindowSampler(Sampler):
         return pd.DataFrame(self._matrix[rows >= 0], index=rows[rows >= 0], columns=self._names)
 
     def _targets(self, cells: Cells) -> Floats:
-        return self._history.values[cells[:, None] + self._leads]
+        return np.asarray(self._history.values[cells[:, None] + self._leads])
 
     def _anchor(self, cells: Cells) -> Floats | None:
         anchor = self.preparation.anchor

@@ -18,7 +18,7 @@ def conformal_widths(points: pd.DataFrame, horizon: int, level: float) -> Floats
     for step, of_step in scores.groupby(points["step"]):
         enough = of_step if len(of_step) >= fewest_errors(level) else scores
         rank = min(math.ceil((len(enough) + 1) * level / 100), len(enough))
-        widths[int(step) - 1] = np.partition(enough.to_numpy(), rank - 1)[rank - 1]  # type: ignore[call-overload]
+        widths[int(step) - 1] = np.partition(enough.to_numpy(), rank - 1)[rank - 1]
     return pd.Series(widths).ffill().bfill().to_numpy()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -116,7 +117,7 @@ def _fit_all(study: Study, job: Job, splits: list[Split], final: Split, monitor:
         prepared = prepare(study, job, splits[0])
         job = job.replace_values(anchor=prepared.sampler.preparation.anchor.name)
     with Workers(study, job, len(everything), monitor, threads=job.algorithm.thread_safe) as workers:
-        tasks = [
+        tasks: list[tuple[Any, ...]] = [
             (job, split, split is final, job.settings.importance and split is everything[0], None, None)
             for split in everything
         ]
@@ -176,12 +177,12 @@ def series_notes(data: PanelData, future: Points) -> Iterator[str]:
     values, names = future.values, np.array(data.grid.names, dtype=object)
     if len(short := names[values.loc[~values["by_model"], "series"].unique()]):
         yield Text(
-            f"{len(short):,} series are shorter than a window and get the baseline forecast: {listing(short)}.",
+            f"Series shorter than a window get the baseline forecast ({len(short):,}): {listing(short)}.",
             f"{len(short):,} 个序列短于窗口长度，使用基线预测：{listing(short)}。",
         )
     if len(skipped := np.delete(names, values["series"].unique())):
         yield Text(
-            f"{len(skipped):,} series have no value in their last window and were skipped: {listing(skipped)}.",
+            f"Series with no value in their last window were skipped ({len(skipped):,}): {listing(skipped)}.",
             f"{len(skipped):,} 个序列的最后一个窗口内没有数据，已跳过：{listing(skipped)}。",
         )
 
@@ -226,7 +227,7 @@ def _backtest_notes(job: Job, values: pd.DataFrame, coverage: float | None) -> I
     level = job.settings.level
     if coverage is not None:
         yield Text(
-            f"The {level:g}% intervals held {coverage:.1%} of the actual values at origins later than their calibration.",
+            f"The {level:g}% intervals held {coverage:.1%} of the values at origins later than their calibration.",
             f"在校准之后的预测起点上，{level:g}% 区间覆盖了 {coverage:.1%} 的真实值。",
         )
     if coverage is None or len(values) < 2 * fewest_errors(level) * job.settings.horizon:

@@ -49,7 +49,8 @@ def study_of(registry: Registry, table: Table, job: Job, future: Source | None) 
         data = RowData.of(table, roles)
     elif job.forecasts and roles.task != "regression":
         raise InputError(
-            f"A forecast needs a number, and {roles.target!r} holds classes. If they are numbers, add --task regression; "
+            f"A forecast needs a number, and {roles.target!r} holds classes. "
+            "If they are numbers, add --task regression; "
             "to predict a class some steps on, use `fitbook run` with --horizon."
         )
     else:

@@ -67,8 +67,10 @@ def tune_model(
         plan_forecast(study.panel, job)
     validation_split(study, job)
 
-    call = {"algorithm": job.algorithm.name, "data": _path(study.table.source), "future": _path(study.future_input)}
-    call |= {
+    call = {
+        "algorithm": job.algorithm.name,
+        "data": _path(study.table.source),
+        "future": _path(study.future_input),
         "plugins": registry.files,
         "space": {name: _typed(values) for name, values in ranges.items()},
         "settings": given,
