@@ -22,16 +22,22 @@ if TYPE_CHECKING:
     from fitbook.settings import Task
 
 _MODEL_FILE = "estimator.skops"
-# skops trusts the estimators themselves, but not these containers of numbers inside them.
-_PLAIN_DATA = (
-    "sklearn._loss.",
-    "sklearn.ensemble._hist_gradient_boosting.",
-    "sklearn.metrics._dist_metrics.",
-    "sklearn.neighbors._ball_tree.",
-    "sklearn.neighbors._kd_tree.",
-    "sklearn.neural_network._stochastic_optimizers.",
-    "sklearn.tree._tree.",
-)
+# skops trusts scikit-learn's estimators, but not the classes of these modules, which hold their fitted numbers.
+# None imports or calls anything that a file names. Trees follow their indices unchecked, so a forged file can crash
+# the process, which is why skops leaves the choice to us.
+_PLAIN_DATA = {
+    "sklearn._loss.link",
+    "sklearn._loss.loss",
+    "sklearn.calibration",
+    "sklearn.ensemble._hist_gradient_boosting.predictor",
+    "sklearn.gaussian_process._gpc",
+    "sklearn.gaussian_process.kernels",
+    "sklearn.metrics._dist_metrics",
+    "sklearn.neighbors._ball_tree",
+    "sklearn.neighbors._kd_tree",
+    "sklearn.neural_network._stochastic_optimizers",
+    "sklearn.tree._tree",
+}
 
 
 @hookimpl(trylast=True)
@@ -58,10 +64,13 @@ def predict(model: Any, samples: Samples, problem: Problem) -> NDArray[Any]:
         return np.asarray(model.predict(samples.x))
     if not hasattr(model, "predict_proba"):
         return np.asarray(np.eye(problem.classes)[model.predict(samples.x)])
-    return np.asarray(model.predict_proba(samples.x))
+    # An estimator has no column for a class that was in no training sample.
+    probabilities = np.zeros((len(samples), problem.classes))
+    probabilities[:, getattr(model, "classes_", slice(None))] = model.predict_proba(samples.x)
+    return probabilities
 
 
-@hookimpl
+@hookimpl(trylast=True)
 def evaluate(actual: NDArray[Any], predicted: NDArray[Any], task: Task) -> dict[str, float]:
     from fitbook.scoring.metrics import classification_metrics, regression_metrics
 
@@ -80,7 +89,7 @@ def save_model(model: Any, folder: Path) -> list[Path]:
     import skops.io
 
     saved = skops.io.dumps(model, compression=ZIP_DEFLATED, compresslevel=1)
-    if foreign := _foreign_types(saved):
+    if foreign := _foreign_types(skops.io.get_untrusted_types(data=saved)):
         raise TypeError(f"{listing(foreign)} cannot be saved safely by default; add save_model and load_model hooks")
     (folder / _MODEL_FILE).write_bytes(saved)
     return [folder / _MODEL_FILE]
@@ -91,20 +100,17 @@ def load_model(folder: Path) -> Any:
     import skops.io
 
     saved = (folder / _MODEL_FILE).read_bytes()
-    if foreign := _foreign_types(saved):
+    untrusted = skops.io.get_untrusted_types(data=saved)
+    if foreign := _foreign_types(untrusted):
         raise InputError(f"The saved model was not opened, because it asks for code to run: {listing(foreign)}.")
-    return skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
+    return skops.io.loads(saved, trusted=untrusted)
 
 
-def _foreign_types(saved: bytes) -> list[str]:
-    import skops.io
-
+def _foreign_types(untrusted: list[str]) -> list[str]:
     def is_plain_data(name: str) -> bool:
         # A module's own classes only: what it merely imports could be anything.
         module, _, attribute = name.rpartition(".")
-        if not name.startswith(_PLAIN_DATA):
-            return False
-        found = getattr(sys.modules.get(module), attribute, None)
+        found = getattr(sys.modules.get(module), attribute, None) if module in _PLAIN_DATA else None
         return isinstance(found, type) and found.__module__ == module
 
-    return [name for name in skops.io.get_untrusted_types(data=saved) if not is_plain_data(name)]
+    return [name for name in untrusted if not is_plain_data(name)]

@@ -33,18 +33,20 @@ class Registry:
 
     def _add(self, plugin: Plugin) -> Plugin:
         for other in self.working:
-            same_name = (other.name, other.kind) == (plugin.name, plugin.kind)
-            if not plugin.fault and (same_name or other.target is plugin.target):
-                plugin = Plugin(plugin.name, plugin.origin, fault=f"the name {other.name!r} is taken by {other.origin}")
+            shared = [name for kind, name in _claims(plugin) if (kind, name) in _claims(other)]
+            if not plugin.fault and (shared or other.target is plugin.target):
+                name = shared[0] if shared else other.name
+                plugin = Plugin(plugin.name, plugin.origin, fault=f"the name {name!r} is taken by {other.origin}")
         self.plugins.append(plugin)
         return plugin
 
     def _add_extra(self, extra: object) -> None:
-        file = Path(getattr(extra, "__file__", None) or type(extra).__name__)
+        source = getattr(extra, "__file__", None)
+        file = Path(source or type(extra).__name__)
         # A file may hold its hooks itself, or in an object named `plugin`.
         target = getattr(extra, "plugin", extra)
         if all(target is not plugin.target for plugin in self.working):
-            plugin = self._add(discovery.examined(file.stem, file.name, lambda: target))
+            plugin = self._add(discovery.examined(file.stem, file.name, lambda: target)._replace(source=source))
             if plugin.fault:
                 raise InputError(f"The plugin {file.name} cannot be used: {plugin.fault}")
 
@@ -76,3 +78,8 @@ class Registry:
             if plugin.fault and plugin.name == name.lower():
                 raise InputError(f"The plugin {name} from {plugin.origin} cannot be used: {plugin.fault}")
         raise InputError(f"No {kind} named {name!r} is installed. {nearest(name, names)}")
+
+
+def _claims(plugin: Plugin) -> list[tuple[str, str]]:
+    """The names that it takes. One plugin may be both an algorithm and an exporter."""
+    return [(plugin.kind, plugin.name), *([("exporter", plugin.exporter.name)] if plugin.exporter else [])]

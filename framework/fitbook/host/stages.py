@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import reprlib
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pluggy import HookImpl
 
 from fitbook.data.roles import Roles
 from fitbook.errors import FitbookError, InputError, PluginError
 from fitbook.host import defaults
-from fitbook.host.discovery import Plugin, new_manager
+from fitbook.host.discovery import STAGES, Plugin, implements, is_wrapper, new_manager
+from fitbook.host.hookspecs import hookimpl
 from fitbook.host.registry import Registry
 from fitbook.host.training import Monitor, Trained
 from fitbook.job import Job
@@ -31,41 +36,86 @@ class _Caller:
     """Calls hooks on one chosen plugin, on the extensions, and on the defaults for what the plugin lacks."""
 
     def __init__(self, registry: Registry, chosen: Plugin) -> None:
-        self._chosen, self._plugins = chosen, registry.working
+        self._chosen = chosen
+        self._plugins = [plugin for plugin in registry.working if plugin is chosen or plugin.kind == "extension"]
         self._manager = new_manager()
-        for target in (defaults, *(plugin.target for plugin in self._plugins)):
-            self._manager.register(target, name=str(id(target)))
-        self._others = [p.target for p in self._plugins if p is not chosen and p.kind != "extension"]
+        for plugin in self._plugins:
+            self._manager.register(plugin.target, name=str(id(plugin.target)))
+        # A stage that the plugin has gets no default, so that a None cannot fall through to one.
+        lacking = [hook for hook in STAGES if not implements(self._manager, hook) and hasattr(defaults, hook)]
+        fallbacks = {hook: getattr(defaults, hook) for hook in (*lacking, "evaluate")}
+        # Registered last, the defaults answer after every plugin and the guards sit inside every wrapper.
+        for hooks in (fallbacks, {hook: _guard(hook) for hook in (*STAGES, "export")}):
+            self._manager.register(SimpleNamespace(**hooks))
 
     def call(self, hook: str, expected: type[T], **arguments: Any) -> T:
-        implementations = getattr(self._manager.hook, hook).get_hookimpls()
-        replaced = hook != "evaluate" and any(
-            found.plugin is self._chosen.target and not (found.wrapper or found.hookwrapper)
-            for found in implementations
-        )
-        caller = self._manager.subset_hook_caller(hook, [*self._others, *([defaults] if replaced else [])])
+        caller = getattr(self._manager.hook, hook)
+        implementations = caller.get_hookimpls()
         try:
             returned = caller(**arguments)
+        except _NothingReturned as error:
+            raise _failure(self._chosen.name, hook, str(error)) from None
+        except PluginError as error:
+            raise _failure(self._culprit(error, implementations), hook, str(error)) from error
         except (FitbookError, MemoryError):
             raise
-        except Exception as error:
-            culprit = self._culprit(error, implementations)
-            raise PluginError(f"The plugin {culprit} failed in {hook}: {type(error).__name__}: {error}") from error
-        if returned is None or not isinstance(returned, expected):
-            wanted = "a model" if expected is object else f"a {expected.__name__}"
-            raise self.broke(hook, f"it returned {type(returned).__name__} instead of {wanted}")
+        except (Exception, SystemExit) as error:
+            raise _failure(self._culprit(error, implementations), hook, f"{type(error).__name__}: {error}") from error
+        if returned is None:
+            wrappers = " or ".join(self._owners(found for found in implementations if is_wrapper(found)))
+            raise _failure(wrappers, hook, "its wrapper returned None; return the value of its `yield`.")
+        if not isinstance(returned, expected):
+            raise self.broke(hook, f"it returned {type(returned).__name__} instead of {expected.__name__}")
         return returned
 
     def broke(self, hook: str, how: str) -> PluginError:
-        return PluginError(f"The plugin {self._chosen.name} failed in {hook}: {how}.")
+        return _failure(self._chosen.name, hook, f"{how}.")
 
-    def _culprit(self, error: Exception, implementations: Sequence[Any]) -> str:
+    def broke_evaluate(self, arguments: Mapping[str, Any], answer: object) -> PluginError:
+        """pluggy does not say whose an answer is, so each plugin is asked again."""
+        hooks = self._manager.hook.evaluate.get_hookimpls()
+        plain = [found for found in hooks if not is_wrapper(found)]
+        answers = [(found, found.function(*(arguments[name] for name in found.argnames))) for found in plain]
+        faulty = [found for found, given in answers if given is not None and not are_metrics(given)]
+        names = " and ".join(self._owners(faulty or filter(is_wrapper, hooks))) or self._chosen.name
+        return _failure(names, "evaluate", f"it returned {reprlib.repr(answer)}, not a dict of names and numbers.")
+
+    def _owners(self, implementations: Iterable[HookImpl]) -> list[str]:
+        return [plugin.name for found in implementations for plugin in self._plugins if plugin.target is found.plugin]
+
+    def _culprit(self, error: BaseException, implementations: Sequence[HookImpl]) -> str:
         """The plugin whose hook the error left first."""
         from traceback import walk_tb
 
-        owners = {getattr(found.function, "__code__", None): found.plugin for found in implementations}
-        inside = [owners[frame.f_code] for frame, _ in walk_tb(error.__traceback__) if frame.f_code in owners]
-        return next((p.name for p in self._plugins if inside and p.target is inside[-1]), self._chosen.name)
+        by_code = {getattr(found.function, "__code__", None): found for found in implementations}
+        inside = [by_code[frame.f_code] for frame, _ in walk_tb(error.__traceback__) if frame.f_code in by_code]
+        return next(iter(self._owners(inside[-1:])), self._chosen.name)
+
+
+class _NothingReturned(Exception):
+    pass
+
+
+def _guard(hook: str) -> Callable[[], Generator[None, object, object]]:
+    """Stops a stage's None before the wrappers see it, so that a None that comes out is theirs."""
+
+    @hookimpl(wrapper=True, trylast=True)
+    def guard() -> Generator[None, object, object]:
+        if (returned := (yield)) is None:
+            raise _NothingReturned(f"it returned None; end {hook} with a return statement.")
+        return returned
+
+    return guard
+
+
+def _failure(plugin: str, hook: str, how: str) -> PluginError:
+    return PluginError(f"The plugin {plugin} failed in {hook}: {how}")
+
+
+def are_metrics(answer: object) -> bool:
+    return isinstance(answer, Mapping) and all(
+        isinstance(name, str) and isinstance(value, Real) for name, value in answer.items()
+    )
 
 
 class Stages:
@@ -110,8 +160,8 @@ class Stages:
         merged: dict[str, float] = {}
         # The core answers last; its metrics come first, and no plugin may redefine them.
         for metrics in reversed(self._caller.call("evaluate", list, **given)):
-            if not isinstance(metrics, Mapping) or not all(np.isscalar(value) for value in metrics.values()):
-                raise PluginError(f"A plugin failed in evaluate: it returned {metrics!r}, not names and numbers.")
+            if not are_metrics(metrics):
+                raise self._caller.broke_evaluate(given, metrics)
             merged |= {name: float(value) for name, value in metrics.items() if name not in merged}
         return merged
 
@@ -125,9 +175,9 @@ class Stages:
         return self._caller.call("load_model", object, folder=folder, problem=problem, parameters=self._parameters)
 
 
-def export(registry: Registry, exporter: str, report: Report, destination: Destination) -> None:
+def export(registry: Registry, exporter: str, report: Report, destination: Destination) -> Sequence[Path]:
     chosen = next(p for p in registry.working if p.exporter and p.exporter.name == exporter)
-    _Caller(registry, chosen).call("export", Sequence, report=report, destination=destination)  # type: ignore[type-abstract]
+    return _Caller(registry, chosen).call("export", Sequence, report=report, destination=destination)  # type: ignore[type-abstract]
 
 
 def _flat(shape: tuple[int, int]) -> list[tuple[int, ...]]:
