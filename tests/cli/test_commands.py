@@ -161,3 +161,7 @@ def test_the_sheet_of_missing_future_values_works_once_filled(cli, command):
     forecast = pd.read_csv(next(Path("out").rglob("forecast.csv")))
     assert list(forecast) == ["store", "date", "step", "predicted", "lower", "upper"]
     assert pd.to_datetime(forecast["date"]).tolist() == blank["date"].tolist()
+
+
+def test_an_algorithms_flag_may_come_before_its_name(cli):
+    assert summary_of(cli("run --max-iter 3 mlp rows.csv --target y --export none --json"))["settings"]["max_iter"] == 3

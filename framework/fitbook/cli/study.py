@@ -89,10 +89,13 @@ class StudyCommand(click.Command):
             found = self.make_parser(lenient).parse_args([word for word in args if word not in ("-h", "--help")])[0]
             typed = {name: value for name, value in found.items() if isinstance(value, str | list)}
             config = read_config(typed.get("config"))  # type: ignore[arg-type]
-            # Where the config file names the algorithm, one of its flags lands in the argument's place.
-            names = (typed.get("algorithm"), config.get("algorithm"))
-            if name := next((each for each in names if isinstance(each, str) and not each.startswith("-")), None):
-                algorithm = Registry(typed.get("plugins") or config.get("plugin", ())).algorithm(name)
+            registry = Registry(typed.get("plugins") or config.get("plugin", ()))
+            name = typed.get("algorithm") or config.get("algorithm")
+            if isinstance(name, str) and name.startswith("-"):
+                # One of the algorithm's own flags has landed in its place: it is named later, or in the file.
+                name = next((word for word in args if word.lower() in registry.algorithms), config.get("algorithm"))
+            if isinstance(name, str):
+                algorithm = registry.algorithm(name)
                 self.epilog = f"{algorithm.name}: {algorithm.summary}"
                 self._set_options(accepted(algorithm, self._forecasts), defaults_of(algorithm, bool(self._forecasts)))
         return super().parse_args(ctx, args)
