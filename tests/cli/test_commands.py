@@ -76,12 +76,19 @@ def test_a_flag_beats_the_config_file_which_beats_the_default(cli):
 
 
 @pytest.mark.parametrize(
-    ("config", "message"),
-    [("epoch = ", "not valid UTF-8 TOML"), ("window_sise = 3", "'window_size'"), ("folds = 2", "fitbook forecast")],
+    ("command", "config", "message"),
+    [
+        ("run linear", "epoch = ", "not valid UTF-8 TOML"),
+        ("run linear", "window_sise = 3", "'window_size'"),
+        ("run linear", "folds = 2", "fitbook forecast"),
+        ("run linear", "plugins = ['mine.py']", "`plugin`"),
+        ("compare", "models = 3", "No algorithm named '3'"),
+        ("tune linear", "resume = 3", "no search to resume"),
+    ],
 )
-def test_a_bad_config_file_is_refused(cli, config, message):
+def test_a_bad_config_file_is_refused(cli, command, config, message):
     Path("job.toml").write_text(config, encoding="utf-8")
-    reply = cli("run linear series.csv --target y --config job.toml")
+    reply = cli(f"{command} series.csv --target y --config job.toml")
     assert reply.status == 2
     assert message in reply.err
 

@@ -15,7 +15,8 @@ PLUGIN = click.Option(
     ["--plugin", "plugins"], multiple=True, metavar="FILE.py", help="Also use this one-file plugin. May be repeated."
 )
 FUTURE = click.Option(["--future"], metavar="FILE", help="The known inputs' values for the steps to forecast.")
-_PATHS = ("data", "future", "out", "plugin")
+_PATHS = ("data", "future", "out", "plugin", "resume")
+_PYTHON_ONLY = ("plugins", "monitor")
 
 
 def options_for(declared: Mapping[str, Parameter], defaults: Mapping[str, Any] | None = None) -> list[click.Option]:
@@ -76,11 +77,12 @@ def read_config(path: str | None) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"The config file {path} is not valid UTF-8 TOML: {error}.") from None
     config = {name.replace("-", "_"): value for name, value in stored.items()}
+    for name in config.keys() & _PYTHON_ONLY:
+        raise InputError(f"The config file {path} has {name!r}, which is no flag. A plugin's file goes in `plugin`.")
+    for name in config.keys() & {"algorithm", "models"}:
+        config[name] = as_text(config[name])
     for name in config.keys() & _PATHS:
-        paths = [str(Path(path).parent / str(each)) for each in _listed(config[name])]
-        config[name] = paths if name == "plugin" else paths[0]
+        listed = config[name] if isinstance(config[name], list) else [config[name]]
+        paths = [str(Path(path).parent / str(each)) for each in listed]
+        config[name] = paths if name == "plugin" else next(iter(paths), None)
     return config
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) and value else [value]
