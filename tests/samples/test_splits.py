@@ -137,3 +137,10 @@ def test_ten_windows_are_enough_and_nine_say_what_to_lower():
     assert len(split_windows(*opened(frame, windows=True, window_size=12)).test) == 2
     with pytest.raises(InputError, match=r"only 9 windows.*Lower --window-size \(now 13\)"):
         split_windows(*opened(frame, windows=True, window_size=13))
+
+
+def test_training_rows_of_one_date_cannot_spare_later_ones_to_validate(make_rows):
+    frame = make_rows().assign(date=pd.to_datetime(["2020-01-01"] * 160 + ["2020-01-02"] * 40))
+    assert len(split_rows(*opened(frame, windows=False)).test) == 40
+    with pytest.raises(InputError, match=r"one date.*--no-time"):
+        split_rows(*opened(frame, windows=False, val_size=0.2))

@@ -73,6 +73,10 @@ def split_rows(data: RowData, settings: Settings) -> Split:
     def hold_out(pool: Cells, size: float, flag: str) -> tuple[Cells, Cells, bool]:
         count = kept(len(pool), size)
         if stamps is not None:
+            if stamps[pool[0]] == stamps[pool[-1]]:
+                raise InputError(
+                    "All the training rows have one date, so none are later to validate on; add --no-time."
+                )
             count = _at_date_boundary(stamps[pool], count)
         if count < 2:
             raise InputError(f"{flag} {size:g} leaves {count} of {len(pool)} rows to train on; lower it.")
@@ -97,9 +101,7 @@ def split_rows(data: RowData, settings: Settings) -> Split:
 def _at_date_boundary(stamps: NDArray[Any], count: int) -> int:
     """The nearest cut that keeps each date's rows together, since they share that date's shocks."""
     boundaries = np.flatnonzero(stamps[1:] != stamps[:-1]) + 1
-    if not count or not len(boundaries):
-        return 0
-    return int(boundaries[np.abs(boundaries - count).argmin()])
+    return int(boundaries[np.abs(boundaries - count).argmin()]) if count else 0
 
 
 def _draw(pool: Cells, count: int, labels: Cells | None, seed: int) -> tuple[Cells, Cells, bool]:
