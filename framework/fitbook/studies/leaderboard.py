@@ -97,8 +97,8 @@ class Leaderboard:
         self, say: Language, scores: pd.Series[float], name: str, reference: float, rival: pd.Series[float]
     ) -> list[str]:
         """`scores` are the models', best first. The rest is the name, score and predictions that they must beat."""
-        baseline = say("the ", "") + reference_name(say, name)
-        baseline += say(" forecast", "") if name == "seasonal-naive" else ""
+        named = reference_name(say, name)
+        baseline = say(f"the {named}{' forecast' * (name == 'seasonal-naive')}", named)
         if scores.empty:
             return [say(f"Only {baseline} was scored.", f"仅评估了{baseline}。")]
         best, top = scores.index[0], scores.iloc[0]
