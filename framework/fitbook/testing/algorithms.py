@@ -15,8 +15,6 @@ from fitbook.testing.contract import Check, CheckFailed, CheckSkipped, Subject, 
 from fitbook.testing.reloading import saving_checks
 from fitbook.testing.trial import Trial, close, scrambled, some_of
 
-_LEAST_R2, _LEAST_ACCURACY = 0.5, 0.8
-
 
 def algorithm_checks(subject: Subject, algorithm: Algorithm) -> list[Check]:
     # A mistyped setting is the caller's mistake, not the plugin's.
@@ -85,13 +83,16 @@ def _unchanged_inputs(trial: Trial) -> None:
 
 
 def _learns(trial: Trial) -> None:
-    metric, least = ("accuracy", _LEAST_ACCURACY) if trial.case.classes else ("r2", _LEAST_R2)
-    score = trial.result.outcome.metrics["test"][metric]
+    """It must halve the errors of the best constant."""
+    outcome, metric, constant = trial.result.outcome, "r2", 0.0
+    if trial.case.classes:
+        metric, constant = "accuracy", outcome.points.part("test").values["actual"].value_counts(normalize=True).max()
+    score, least = outcome.metrics["test"][metric], (1 + constant) / 2
     order = "one column a class code, in order" if trial.case.classes else "values on the scale of `training.y`"
     require(
         score >= least,
-        f"Its test {metric} on an easy signal is {score:.2f}, below {least}. See that train returns the fitted model, "
-        f"that predict gives {order}, and that its defaults suit 300 samples. A baseline declares learns=False.",
+        f"Its test {metric} on an easy signal is {score:.2f}, below {least:.2f}. See that train returns the fitted "
+        f"model, that predict gives {order}, and that its defaults suit 300 samples. A baseline declares learns=False.",
     )
 
 

@@ -86,6 +86,8 @@ def _open_and_predict(folder: Path, plugins: Sequence[Path], table: pd.DataFrame
         if event == "pickle.find_class":
             pickled.append(".".join(arguments))
 
+    # Some libraries unpickle their own data as they are imported, so it is the second opening that is watched.
+    api.load(folder, plugins=plugins)
     sys.addaudithook(notice)
     model = api.load(folder, plugins=plugins)
     found = pickled.copy()
