@@ -92,6 +92,7 @@ FAULTS = [
     (ALGORITHM, {"class Own": "import numpy\nclass Own"}, "light import", "imports numpy.*inside the hooks"),
     (ALGORITHM, {"(0.1, 10.0)": "(0.0, 10.0)"}, "search ranges", "narrow the search. --penalty"),
     (ALGORITHM, {"(0.1, 10.0)": "(0.1, 1.0, 10.0)"}, "search ranges", "or as a list"),
+    (ALGORITHM, {TRAINED: "return Trained(weights, history=0.5)"}, "shapes (rows)", "train: .*history"),
     (ALGORITHM, {"else out": "else out[:-1]"}, "shapes (rows)", "not numbers of shape"),
     (ALGORITHM, {"else out": "else out.squeeze()"}, "shapes (rows)", "single sample"),
     (ALGORITHM, {"else out": "else out[: len(samples)]"}, "shapes (direct forecast)", "not numbers of shape"),

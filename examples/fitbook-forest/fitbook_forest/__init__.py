@@ -1,6 +1,11 @@
 """A random forest."""
 
+from typing import TYPE_CHECKING
+
 from fitbook.plugin import Algorithm, Parameters, hookimpl, param
+
+if TYPE_CHECKING:
+    from fitbook.plugin import Problem
 
 
 class ForestParameters(Parameters):
@@ -11,14 +16,14 @@ class ForestParameters(Parameters):
 
 
 @hookimpl
-def describe_algorithm():
+def describe_algorithm() -> Algorithm:
     # A forecast has a noisy row for each series, origin and step, so its trees are fewer and coarser.
     lighter = {"trees": 50, "min_samples_leaf": 10, "max_features": 0.2, "max_samples": 0.3}
     return Algorithm("forest", "Random forest.", ForestParameters, title="Random forest", forecast_defaults=lighter)
 
 
 @hookimpl
-def build_model(problem, parameters):
+def build_model(problem: "Problem", parameters: ForestParameters) -> object:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     options = parameters.values()

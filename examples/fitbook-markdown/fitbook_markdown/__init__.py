@@ -1,19 +1,27 @@
 """The report as Markdown."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from fitbook.plugin import Exporter, Text, hookimpl
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from fitbook.plugin import Destination, Language, Report, Sheet
 
 ROWS_SHOWN = 20
 
 
 @hookimpl
-def describe_exporter():
+def describe_exporter() -> Exporter:
     return Exporter("markdown", Text("The report as Markdown.", "Markdown 格式的报告。"))
 
 
 @hookimpl
-def export(report, destination):
+def export(report: Report, destination: Destination) -> list[Path]:
     say = report.say
     blocks = [f"# {literal(report.title)}", literal(report.verdict)]
     blocks.append("\n".join(f"- {literal(label)}: {literal(value)}" for label, value in report.facts))
@@ -30,7 +38,7 @@ def export(report, destination):
     return [path]
 
 
-def table(sheet, say):
+def table(sheet: Sheet, say: Language) -> str:
     from fitbook.plugin import columns_of
 
     columns = [
@@ -43,7 +51,7 @@ def table(sheet, say):
     return "\n".join(lines)
 
 
-def literal(text):
+def literal(text: str) -> str:
     """The user's names and labels stay text: on one line, with Markdown's and HTML's marks escaped."""
     from fitbook.plugin import printable
 

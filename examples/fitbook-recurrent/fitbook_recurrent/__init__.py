@@ -1,5 +1,7 @@
 """A GRU and a bidirectional LSTM. Each turns [batch, step, column] windows into a [batch, unit] state."""
 
+from typing import Any
+
 from fitbook.keras import KerasAlgorithm, KerasParameters
 from fitbook.plugin import Algorithm, param
 
@@ -9,13 +11,13 @@ class RecurrentParameters(KerasParameters):
     dropout: float = param(0.1, "The share of the state that is dropped in training.", min=0, below=1)
 
 
-def encode_gru(windows, parameters):
+def encode_gru(windows: Any, parameters: RecurrentParameters) -> Any:
     from keras import layers
 
     return layers.Dropout(parameters.dropout)(layers.GRU(parameters.units)(windows))
 
 
-def encode_bilstm(windows, parameters):
+def encode_bilstm(windows: Any, parameters: RecurrentParameters) -> Any:
     from keras import layers
 
     # Both directions stay inside the window, which ends before the target, so neither looks ahead.

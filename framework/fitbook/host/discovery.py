@@ -91,7 +91,7 @@ def module_from_file(path: Path) -> ModuleType:
     name = f"fitbook_file_{hashlib.sha256(source).hexdigest()[:16]}"
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
+        module.__file__ = str(path.resolve())
         try:
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         except BaseException as error:

@@ -136,7 +136,13 @@ class Stages:
         self, model: Any, training: Samples, validation: Samples | None, problem: Problem, monitor: Monitor
     ) -> Trained:
         given = {"model": model, "training": training, "validation": validation, "problem": problem}
-        return self._caller.call("train", Trained, **given, parameters=self._parameters, monitor=monitor)
+        trained = self._caller.call("train", Trained, **given, parameters=self._parameters, monitor=monitor)
+        history: object = trained.history
+        if not isinstance(history, Sequence) or not all(isinstance(e, Mapping) and "loss" in e for e in history):
+            raise self._caller.broke("train", "its history must be a list with a dict for each epoch, holding `loss`")
+        if isinstance(trained.notes, str):
+            raise self._caller.broke("train", "its notes must be a list of sentences, and not one string")
+        return trained
 
     def predict(self, model: Any, samples: Samples, problem: Problem) -> NDArray[np.floating[Any]]:
         output = np.asarray(self._caller.call("predict", object, model=model, samples=samples, problem=problem))

@@ -11,9 +11,10 @@ from unittest import SkipTest
 import numpy as np
 import pandas as pd
 
-from fitbook.errors import FitbookError, InputError, nearest
+from fitbook.errors import InputError, nearest
 from fitbook.host.discovery import Plugin
 from fitbook.host.registry import Registry
+from fitbook.studies.workers import describe_failure
 
 
 class CheckFailed(AssertionError):
@@ -39,8 +40,11 @@ class Check:
     def __call__(self) -> None:
         try:
             self.test()
-        except FitbookError as error:
-            raise CheckFailed(str(error)) from error
+        except (CheckFailed, CheckSkipped):
+            raise
+        except Exception as error:
+            # What a plugin returned may break the host's own code, further on.
+            raise CheckFailed(str(describe_failure(error))) from error
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from fitbook.job import USUAL_WINDOW
 from fitbook.samples.encoding import Encoder
 from fitbook.samples.samples import Problem, Samples
 from fitbook.studies.result import Result
+from fitbook.studies.workers import describe_failure
 from fitbook.testing.cases import LABELS, Case
 from fitbook.testing.contract import CheckSkipped, Subject, same
 
@@ -154,8 +155,8 @@ class Trial:
             settings.pop("window_size", None)
         try:
             result = self.case.study(subject.plugin.name, table, [*subject.registry.files, watcher], **settings)
-        except FitbookError as error:
-            return Attempt(table, watcher, error)
+        except Exception as error:
+            return Attempt(table, watcher, describe_failure(error))
         return Attempt(table, watcher, result)
 
 
