@@ -44,3 +44,5 @@ class Exporter(NamedTuple):
     """Called before training, to start slow preparation in the background."""
     preview: Callable[[Any], str] | None = None
     """Turns a `Report` into the HTML that a notebook shows."""
+    runs_first: bool = False
+    """True if it has much to do before it needs what is prepared in the background."""

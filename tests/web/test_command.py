@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from fitbook.cli import execute
-from fitbook.web.shells import command_line
+from fitbook.shells import command_line
 
 
 def test_a_missing_extra_is_named(monkeypatch, capsys):

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import click
 
-from fitbook.errors import FitbookError
+from fitbook.errors import sentence_for
 from fitbook.version import __version__
 
 _COMMANDS = {
@@ -75,19 +75,9 @@ def execute(arguments: Sequence[str]) -> int:
             import traceback
 
             traceback.print_exc()
-        click.echo(f"Error: {_sentence(error, debug)}", err=True)
+        click.echo(f"Error: {sentence_for(error, '' if debug else ' (--debug shows where)')}", err=True)
         return getattr(error, "exit_status", 1)
     return status if isinstance(status, int) else 0
-
-
-def _sentence(error: Exception, debug: bool) -> str:
-    if isinstance(error, FitbookError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "This job needs more memory than there is. Use fewer rows or inputs, or a smaller window or model."
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}{f': {error.filename}' if error.filename else ''}."
-    return f"{type(error).__name__}: {error}" + ("" if debug else " (--debug shows where)")
 
 
 def main() -> NoReturn:

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import subprocess
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -69,4 +66,6 @@ def _command_line(data: str, settings: ReadSettings, suggestion: Suggestion) -> 
             words.append(parameter.flag if value else str(parameter.off_flag))
         elif value != parameter.default:
             words.append(f"{parameter.flag}={as_text(value)}")
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    from fitbook.shells import command_line, users_shell
+
+    return command_line(words, users_shell())

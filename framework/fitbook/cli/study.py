@@ -133,10 +133,7 @@ def carry_out(
     from fitbook.cli.progress import Progress
 
     with folder or ResultsFolder(request.out, name) as folder, Progress(shown=not request.as_json) as progress:
-        names = OutputSettings(export=request.settings.get("export", ())).export
-        exporters = Registry(request.plugins).chosen_exporters(names)
-        for warm_up in dict.fromkeys(exporter.warm_up for exporter in exporters if exporter.warm_up):
-            warm_up()
+        Registry(request.plugins).warm_up(OutputSettings(export=request.settings.get("export", ())).export)
         # Most of what a short process allocates is its libraries, which never become garbage.
         gc.set_threshold(200_000)
         try:

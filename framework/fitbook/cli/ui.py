@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import threading
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from fitbook.cli import _sentence
 from fitbook.cli.options import PLUGIN
 from fitbook.errors import FitbookError
 from fitbook.host.registry import Registry
@@ -39,4 +37,4 @@ def command(plugins: tuple[str, ...], out: str, port: int | None, lang: str | No
 
     from fitbook.web.server import serve
 
-    serve(registry, Path(out), port, say.code, ready, partial(_sentence, debug=True))
+    serve(registry, Path(out), port, say.code, ready)

@@ -12,8 +12,14 @@ from fitbook.data.roles import Roles, find_time
 from fitbook.data.screening import useless_features
 from fitbook.data.table import Table
 from fitbook.errors import InputError, listing
+from fitbook.wording import Text
 
-_KINDS = {"i": "whole number", "f": "number", "b": "true/false", "M": "date"}
+_KINDS = {
+    "i": Text("whole number", "整数"),
+    "f": Text("number", "数值"),
+    "b": Text("true/false", "布尔值"),
+    "M": Text("date", "日期"),
+}
 _LIKELY_TARGET = re.compile(r"(?i)y|target|label|class|sales|close|销量|销售额|收盘价?")
 _MOST_KEYS_TRIED = 10
 
@@ -30,17 +36,23 @@ class Suggestion:
 def describe_column(table: Table, name: str) -> tuple[str, str, str, str]:
     """Its name, its type, its blanks, and its range or commonest values."""
     column = table.frame[name]
-    present, kind = column.dropna(), _KINDS.get(column.dtype.kind, "text")
+    present, kind = column.dropna(), _KINDS.get(column.dtype.kind, Text("text", "文本"))
     if present.empty:
-        kind, values = "empty", ""
+        kind, values = Text("empty", "空列"), ""
     elif kind == "date":
-        values = " to ".join(as_labels(present.agg(["min", "max"])))
+        values = _span(*as_labels(present.agg(["min", "max"])))
     elif kind.endswith("number"):
-        values = f"{present.min():.10g} to {present.max():.10g}"
+        values = _span(f"{present.min():.10g}", f"{present.max():.10g}")
     else:
         counts = present.value_counts()
-        values = f"{len(counts):,} distinct: {listing((str(value)[:20] for value in counts.index[:4]), 3)}"
-    return name, "problem" if name in table.problems else kind, f"{len(column) - len(present):,}", values
+        commonest = listing((str(value)[:20] for value in counts.index[:4]), 3)
+        values = Text(f"{len(counts):,} distinct: {commonest}", f"{len(counts):,} 种取值：{commonest}")
+    kind = Text("problem", "有问题") if name in table.problems else kind
+    return name, kind, f"{len(column) - len(present):,}", values
+
+
+def _span(low: str, high: str) -> str:
+    return Text(f"{low} to {high}", f"{low} 至 {high}")
 
 
 def suggest(table: Table) -> Suggestion | None:

@@ -71,6 +71,11 @@ class Registry:
         wanted = dict.fromkeys(name.lower() for name in names if name.lower() != "none")
         return [self.exporters[self._known(name, "exporter", self.exporters)] for name in wanted]
 
+    def warm_up(self, names: Sequence[str]) -> None:
+        """Let the chosen exporters start their slow preparation."""
+        for start in dict.fromkeys(exporter.warm_up for exporter in self.chosen_exporters(names) if exporter.warm_up):
+            start()
+
     def _known(self, name: str, kind: str, names: Iterable[str]) -> str:
         if name.lower() in names:
             return name.lower()

@@ -35,6 +35,14 @@ class KerasParameters(Parameters):
     )
     rho: float = param(0.9, Text("RMSprop's decay rate.", "RMSprop 的衰减率。"), min=0, below=1)
     loss: Literal["mse", "mae", "huber"] = param("mse", Text("The loss in regression.", "回归任务的损失函数。"))
+    weight_decay: float | None = param(
+        None,
+        Text(
+            "Shrinks the weights; by default none in a run, and in a forecast more the less data there is.",
+            "权重衰减；默认在 run 中不使用，在 forecast 中数据越少衰减越强。",
+        ),
+        min=0,
+    )
     use_lr_schedule: bool = param(False, Text("Lower the learning rate in steps.", "启用学习率分段衰减。"))
     lr_drop_factor: float = param(0.9, Text("What each step multiplies it by.", "学习率衰减因子。"), above=0, max=1)
     lr_drop_period: int = param(10, Text("Epochs between those steps.", "学习率衰减周期（轮）。"), min=1)

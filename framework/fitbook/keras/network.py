@@ -72,5 +72,4 @@ def _with_head(encode: Callable[[Any], Any], problem: Problem) -> Any:
     ahead = keras.Input((problem.steps, problem.inputs_ahead))
     # One dense layer on the state joined to each step's inputs, without repeating the state's share for every step.
     joined = layers.Dense(HEAD_UNITS)(ahead) + layers.Dense(HEAD_UNITS, use_bias=False)(state)[:, None]
-    hidden = layers.Dense(HEAD_UNITS, activation="relu")(layers.ReLU()(joined))
-    return keras.Model([windows, ahead], output(hidden)[..., 0])
+    return keras.Model([windows, ahead], output(layers.ReLU()(joined))[..., 0])

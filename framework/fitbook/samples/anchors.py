@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from fitbook.samples.dataset import Cells
 from fitbook.settings import AnchorName
 
-SEASONS = 12
-"""How many past seasons a profile looks at."""
+SEASONS = 26
+"""How many past seasons a forecast's profile looks at."""
+_PLAIN_PROFILE_SEASONS = 12
 Floats = NDArray[np.floating[Any]]
 _MOST_FITTED_VALUES = 20_000_000
 
@@ -106,7 +107,8 @@ class History:
         return np.where(np.isnan(values), self.last(lanes, leads), values)
 
     def profile(self, lanes: Lanes, leads: Cells) -> Floats:
-        typical = median(lanes.read(self.values, self.seasons.before(self._latest(lanes, leads))))
+        earlier = self.seasons.before(self._latest(lanes, leads))[..., :_PLAIN_PROFILE_SEASONS]
+        typical = median(lanes.read(self.values, earlier))
         return np.where(np.isnan(typical), self.last(lanes, leads), typical)
 
     def window(self, lanes: Lanes, length: int) -> Floats:

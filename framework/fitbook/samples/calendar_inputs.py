@@ -11,6 +11,8 @@ from fitbook.data.grid import Grid
 from fitbook.errors import InputError
 from fitbook.samples.anchors import Floats
 
+HOLIDAY_COLUMNS = 4
+"""With a country, the last columns of the calendar."""
 _DAY = pd.Timedelta(days=1)
 _MOST_INDICATORS = 12
 
@@ -28,7 +30,7 @@ def useful_calendar_inputs(grid: Grid, training_steps: int, country: str | None)
         names.append("weekday")
     if _DAY / 1.5 <= step < 2 * _DAY and span >= 120 * _DAY:
         names.append("day_of_month")
-    if step < 2 * _DAY and span >= 500 * _DAY:
+    if step < 2 * _DAY and span >= 700 * _DAY:
         names.append("day_of_year")
     return (*names, "holidays") if country else tuple(names)
 

@@ -17,6 +17,8 @@ from fitbook.wording import Text
 
 Scaling = Literal["standard", "minmax", "none"]
 MOST_CATEGORIES = 100
+_CLOSE = 0.8
+_FEWEST_GUIDING_ROWS, _MOST_GUIDING_ROWS, _MOST_GUIDED_COLUMNS = 50, 5_000, 300
 # Far beyond real data, and far enough below float32's limit that sums of squares stay finite.
 _LARGEST = 1e15
 
@@ -30,6 +32,8 @@ class Column:
     center: float = 0.0
     scale: float = 1.0
     categories: tuple[str, ...] | None = None
+    guide: tuple[str, float, float] | None = None
+    """A column that tells this one's blanks in a row better than `fill` does, with a slope and an intercept."""
 
     @classmethod
     def of_numbers(cls, column: pd.Series[float], scaling: Scaling) -> Column:
@@ -81,6 +85,7 @@ class Encoder:
             Column.of_categories(rows[name]) if name in roles.categorical else Column.of_numbers(rows[name], inputs)
             for name in roles.features
         )
+        columns = _with_guides(columns, rows)
         if roles.task == "regression":
             return cls(columns, Column.of_numbers(rows[roles.target], target))
         classes = tuple(sorted_labels(as_labels(rows[roles.target]).dropna().unique()))
@@ -105,7 +110,10 @@ class Encoder:
             en, zh = (
                 ("with the last earlier value", "此前最近的值")
                 if from_past
-                else ("with the training median, or as no category", "训练集中位数（类别列视为无类别）")
+                else (
+                    "from a closely related column or the training median, or as no category",
+                    "高度相关列的推算值或训练集中位数（类别列视为无类别）",
+                )
             )
             where = listing(filled, 10)
             notes.append(Text(f"Filled blank inputs {en}: {where}.", f"空白输入已用{zh}填补：{where}。"))
@@ -122,3 +130,22 @@ class Encoder:
                     )
                 )
         return notes
+
+
+def _with_guides(columns: tuple[Column, ...], rows: pd.DataFrame) -> tuple[Column, ...]:
+    """Give each number column its closest relative, if it has a close one. A median would contradict that column."""
+    names = [column.name for column in columns if column.categories is None]
+    if not 1 < len(names) <= _MOST_GUIDED_COLUMNS:
+        return columns
+    numbers = rows[names].iloc[:: 1 + len(rows) // _MOST_GUIDING_ROWS].astype("float64")
+    closeness = numbers.corr(min_periods=_FEWEST_GUIDING_ROWS).abs().where(~np.eye(len(names), dtype=bool)).fillna(0)
+
+    def guided(column: Column) -> Column:
+        if column.categories is not None or closeness[column.name].max() < _CLOSE:
+            return column
+        other = str(closeness[column.name].idxmax())
+        x, y = numbers[[other, column.name]].dropna().to_numpy().T
+        slope = float((x - x.mean()) @ (y - y.mean()) / (len(x) * x.var()))
+        return replace(column, guide=(other, slope, float(y.mean() - slope * x.mean())))
+
+    return tuple(map(guided, columns))

@@ -12,17 +12,18 @@ from fitbook.job import Job
 from fitbook.samples.anchors import SEASONS, Floats, Lanes, fit_anchor, median
 from fitbook.samples.calendar_inputs import useful_calendar_inputs
 from fitbook.samples.dataset import Cells, PanelData
-from fitbook.samples.panel import MISSING, Panel, X
+from fitbook.samples.panel import FARTHEST, MISSING, Panel
 from fitbook.samples.sampler import Columns, PanelFit, Predictor, Preparation, Sampler, in_chunks, places, slices
 from fitbook.samples.samples import Samples
 from fitbook.samples.splits import Split, window_of
 
 _MOST_PAIRS = 1_000_000
 """Training keeps a random draw of windows beyond this many sample-and-step pairs."""
-_MOST_FLAT_PAIRS = X("FLAT", 100_000)
+_MOST_FLAT_PAIRS = 100_000
+_WEIGHT_OF_SIZE = 0.7
 _MOST_FLAGS = 8
 _LONG_SEASONS = 4
-_VALUES_A_PAIR = 4 * SEASONS
+_VALUES_A_PAIR = 2 * SEASONS
 
 
 class ForecastSampler(Sampler):
@@ -63,15 +64,15 @@ class ForecastSampler(Sampler):
             raise InputError("No window is followed by a value of the target. Lower --window-size or --test-size.")
         samples, anchor, scale = self._samples(self._panel, lanes)
         known = np.isfinite(targets)
-        # Errors are scored in the target's units, so a large series counts for more; the root keeps small ones heard.
-        weights = known * scale[:, None] ** X("WPOW", 0.7)
-        weights = weights * np.exp(X("RECENT", 0.0) * (lanes.origin / lanes.origin.max()))[:, None]
+        # Errors are scored in the target's units, so a large series counts for more; so does a recent window.
+        weights = known * scale[:, None] ** _WEIGHT_OF_SIZE
+        weights = weights * np.exp(lanes.origin / max(lanes.origin.max(), 1))[:, None]
         pairs = np.flatnonzero(known)
         if len(pairs) > _MOST_FLAT_PAIRS:
             pairs = np.sort(self._random().choice(pairs, _MOST_FLAT_PAIRS, replace=False))
         return replace(
             samples,
-            targets=np.nan_to_num((targets - anchor) / scale[:, None]).clip(-50, 50).astype(np.float32),
+            targets=np.nan_to_num((targets - anchor) / scale[:, None]).clip(-FARTHEST, FARTHEST).astype(np.float32),
             weights=(weights / weights[known].mean()).astype(np.float32),
             pairs=pairs,
         )
@@ -93,7 +94,7 @@ class ForecastSampler(Sampler):
                 step = self._recursive if recursive else self._direct
                 for name, values in step(panel, lanes[whole], model).items():
                     columns[name][whole] = values
-            noise = panel.recent_errors(lanes)[:, 2] * panel.level_and_scale(lanes)[1]
+            noise = panel.recent_errors(lanes)[:, 0] * panel.level_and_scale(lanes)[1]
             columns |= {
                 "baseline": baseline,
                 "noise": noise[:, None] * ~self._closed(lanes, self._horizon),
@@ -189,7 +190,7 @@ class ForecastSampler(Sampler):
         for block in columns:
             ahead[..., start : start + block.shape[2]] = block
             start += block.shape[2]
-        return ahead.clip(-50, 50, out=ahead), anchor
+        return ahead.clip(-FARTHEST, FARTHEST, out=ahead), anchor
 
     def _long_season(self, panel: Panel, lanes: Lanes) -> list[Floats]:
         """The same step in earlier weeks for hourly data, and in earlier years for daily data."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from fitbook.samples.anchors import Floats
 
 _FEWEST_CLOSED = 10
+_RARE = 0.1
 _SHRINKAGE = 30.0
 """An effect counts half once this many rows show it."""
 _LONGEST_SEASON_WITH_OWN_EFFECTS = 48
@@ -35,9 +36,16 @@ def fit_closed(known: Floats, target: Floats, flags: tuple[int, ...]) -> tuple[t
     return tuple(closed)
 
 
-def closed_cells(known: Floats, closed: tuple[tuple[int, float], ...]) -> NDArray[np.bool_]:
+def rare_values(known: Floats, flags: tuple[int, ...]) -> tuple[tuple[int, float], ...]:
+    counted = ((column, *np.unique(known[:, column], return_counts=True)) for column in flags)
+    return tuple(
+        (column, float(value)) for column, values, counts in counted for value in values[counts < _RARE * len(known)]
+    )
+
+
+def cells_with(known: Floats, values: tuple[tuple[int, float], ...]) -> NDArray[np.bool_]:
     cells = np.zeros(len(known), dtype=bool)
-    for column, value in closed:
+    for column, value in values:
         cells |= known[:, column] == np.float32(value)
     return cells
 
@@ -47,7 +55,7 @@ def fit_effects(
 ) -> tuple[tuple[float, ...], ...]:
     """A ridge regression over all rows, then for each point of the season one on what that leaves."""
     thinned = slice(None, None, 1 + len(known) // _MOST_ROWS)
-    known, target, phase = known[thinned].astype(np.float64), target[thinned].clip(-6, 6), phase[thinned]
+    known, target, phase = known[thinned].astype(np.float64), target[thinned], phase[thinned]
     design = np.column_stack([known, np.ones(len(known))])
     # The penalty follows each input's spread, so that it does not depend on how the algorithm scales them.
     penalty = np.diag(np.append(np.maximum(known.var(axis=0) if len(known) else 1, 0.25), 0.1)) * _SHRINKAGE

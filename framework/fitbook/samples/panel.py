@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import math
-import os
 from dataclasses import replace
 from typing import Any
 
@@ -12,21 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitbook.data.limits import require_memory
-from fitbook.samples.anchors import SEASONS, Floats, History, Lanes, Seasons, median
-from fitbook.samples.calendar_inputs import calendar_matrix
+from fitbook.samples.anchors import SEASONS, Floats, History, Lanes, Seasons
+from fitbook.samples.calendar_inputs import HOLIDAY_COLUMNS, calendar_matrix
 from fitbook.samples.dataset import Cells, PanelData, filled_from_past, target_numbers
-from fitbook.samples.known_inputs import closed_cells, effects_on, fit_closed, fit_effects, two_valued
+from fitbook.samples.known_inputs import cells_with, effects_on, fit_closed, fit_effects, rare_values, two_valued
+from fitbook.samples.profiles import IN_TARGET_UNITS, LikeSteps
 from fitbook.samples.sampler import Preparation, empty_matrix, encode_into, slices
-
-
-def X(name, default):  # EXPERIMENT
-    return type(default)(os.environ.get("X_" + name, default))
-
 
 VALUE, EXPECTED, MISSING, OWN_COLUMNS = 0, 1, 2, 3
 """The first columns of `Panel.matrix`. The first two are in the target's units."""
-_LEVEL_STEPS = X("W", 56)
+FARTHEST = 100
+"""Nothing that a model reads or learns lies more scales than this from the level."""
+_LEVEL_STEPS = 112
 _LONGEST_LEVEL = 400
+_OLDEST_WEIGHT = 0.25
+_HALF_LIVES = (2, 6, 18)
+"""Steps over which a surprise fades, in each of the averages that a model gets."""
 _CACHE_SIZED = 250_000
 
 
@@ -49,12 +49,14 @@ class Panel:
         training = np.flatnonzero((everywhere.origin < (until or 0)) & data.observed.ravel())
         if until is not None:
             flags = two_valued(self.known[training, : self.users_known])
+            holiday_columns = range(self.known.shape[1] - HOLIDAY_COLUMNS * bool(country), self.known.shape[1])
             closed = fit_closed(self.known[training], self.history.values[training], flags)
-            self.fit = replace(self.fit, flags=flags, closed=closed)
-        self.closed = closed_cells(self.known, self.fit.closed)
+            events = rare_values(self.known[training], (*flags, *holiday_columns))
+            self.fit = replace(self.fit, flags=flags, closed=closed, events=events)
+        self.closed, self._eventful = (cells_with(self.known, values) for values in (self.fit.closed, self.fit.events))
 
-        self.open_values = np.where(self.closed, np.nan, self.history.values).astype(np.float32)
-        self.damped, self.level, self.scale, self.relative = (np.empty(count, dtype=np.float32) for _ in range(4))
+        self.ordinary = np.where(self.closed | self._eventful, np.nan, self.history.values).astype(np.float32)
+        self.damped, self.level, self.scale, self.relative, self.surprise = np.empty((5, count), dtype=np.float32)
         for part in slices(count, self._span, _CACHE_SIZED):
             self._measure(everywhere[part])
         phase = data.grid.phase[everywhere.origin]
@@ -70,15 +72,17 @@ class Panel:
         encoder, roles = preparation.encoder, preparation.roles
         past, known = encoder.only(set(roles.features) - set(roles.known)), encoder.only(roles.known)
         calendar = calendar_matrix(data.grid, self.fit.calendar_inputs, country)
-        self.users_known, first_known = len(known.names), OWN_COLUMNS + len(past.names)
-        self.matrix = empty_matrix(data.grid.rows.size, first_known + self.users_known + calendar.shape[1])
-        encode_into(self.matrix[:, OWN_COLUMNS:], past.columns + known.columns, data.table.frame, data)
-        self.matrix.reshape(*data.grid.rows.shape, -1)[:, :, first_known + self.users_known :] = calendar
-        self.known, self._first_known = self.matrix[:, first_known:], first_known
+        count, self.users_known = data.grid.rows.size, len(known.names)
+        # Windows leave the known inputs out: in a row, they would tell a model the date, and it would memorise it.
+        self.matrix = empty_matrix(count, OWN_COLUMNS + len(past.names))
+        encode_into(self.matrix[:, OWN_COLUMNS:], past.columns, data.table.frame, data)
+        self.known = empty_matrix(count, self.users_known + calendar.shape[1])
+        encode_into(self.known, known.columns, data.table.frame, data)
+        self.known.reshape(*data.grid.rows.shape, -1)[:, :, self.users_known :] = calendar
 
     def _measure(self, lanes: Lanes) -> None:
-        """Each origin's level and scale, from the last few seasons with their outliers damped."""
-        recent = lanes.read(self.open_values, lanes.window(self._span))
+        """Each origin's level and scale, from the ordinary steps of the last few seasons, with outliers damped."""
+        recent = lanes.read(self.ordinary, lanes.window(self._span))
         known = np.isfinite(recent)
         ordered, count = np.sort(recent, axis=1), known.sum(axis=1)
         # A peak that comes every season is among the two or three largest values, so it sets the bound itself.
@@ -89,29 +93,31 @@ class Panel:
         damped = np.where(recent == 0, 0, recent.clip((low - margin)[:, None], (high + margin)[:, None]))
 
         age = np.arange(self._span)[::-1] // self._season * self._season
-        decay = (X("DECAY", 0.25) ** (age / self._span)).astype(np.float32)
+        decay = (_OLDEST_WEIGHT ** (age / self._span)).astype(np.float32)
         total = np.maximum(known @ decay, 1e-9)
         cells = lanes.cells(lanes.origin)
         level = np.where(count, np.where(known, damped, 0) @ decay / total, self.history.filled[cells])
         deviation = np.where(known, np.abs(damped - level[:, None]), 0) @ decay / total
         # A flat or new series has no spread yet.
         scale = np.maximum(deviation, np.abs(level) * np.where(count < 8, 0.2, 1e-4))
-        if X("LEVELSCALE", 0):
-            scale = np.abs(level) * 0.25
-        self.damped[cells], self.level[cells], self.scale[cells] = damped[:, -1], level, scale
-        self.relative[cells] = (damped[:, -1] - level) / np.where(scale > 0, scale, 1)
+        # What a rare known input explains, such as a holiday's rush, is there to be learned.
+        real = lanes.start + lanes.origin
+        value = np.where(self._eventful[real] & ~self.closed[real], self.history.values[cells], damped[:, -1])
+        self.damped[cells], self.level[cells], self.scale[cells] = value, level, scale
+        self.relative[cells] = ((value - level) / np.where(scale > 0, scale, 1)).clip(-FARTHEST, FARTHEST)
 
     def _describe(self, lanes: Lanes) -> None:
         """The target's own columns: its value, what the step before expected of it, and whether it is missing."""
         cells = lanes.cells(lanes.origin)
         level, scale = self.level_and_scale(replace(lanes, origin=lanes.origin - 1))
         latest = self.history.seasons.latest(lanes.origin - 1, lanes.origin)
-        expected = level + scale * self._like_steps(lanes, lanes.origin, latest, only_typical=True)[:, 0]
+        expected = level + scale * self._like_steps(lanes, lanes.origin, latest).typical
         missing = np.isnan(self.damped[cells])
         expected = np.where(lanes.origin > 0, expected, self.level[cells])
         self.matrix[cells, VALUE] = np.where(missing, expected, self.damped[cells])
         self.matrix[cells, EXPECTED] = expected
         self.matrix[cells, MISSING] = missing
+        self.surprise[cells] = np.where(lanes.origin > 0, self.damped[cells] - expected, np.nan)
 
     def level_and_scale(self, lanes: Lanes) -> tuple[Floats, Floats]:
         cells = lanes.cells(lanes.origin)
@@ -126,51 +132,35 @@ class Panel:
         # Neighbouring origins look at the same earlier steps, so each set is summarised once.
         key = lanes.cells(step).ravel() * (self.steps + 1) + latest + 1
         _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
-        summaries = self._like_steps(lanes[lane[first]], step.ravel()[first], latest[first])
+        lanes_once, steps, latest = lanes[lane[first]], step.ravel()[first], latest[first]
+        parts = slices(len(first), SEASONS, _CACHE_SIZED)
+        summaries = np.concatenate([self._like_steps(lanes_once[p], steps[p], latest[p]).summaries() for p in parts])
         summaries = summaries[inverse].reshape(*step.shape, -1)
-        level, scale = self.level_and_scale(lanes)
-        summaries[..., 1:3] = np.nan_to_num((summaries[..., 1:3] - level[:, None, None]) / scale[:, None, None])
+        level, scale = (values[:, None, None] for values in self.level_and_scale(lanes))
+        summaries[..., IN_TARGET_UNITS] = np.nan_to_num((summaries[..., IN_TARGET_UNITS] - level) / scale)
         return summaries
 
-    def _like_steps(self, lanes: Lanes, step: Cells, latest: Cells, only_typical: bool = False) -> Floats:
-        """Summaries of the earlier steps at the same point of the season, adjusted for their known inputs."""
+    def _like_steps(self, lanes: Lanes, step: Cells, latest: Cells) -> LikeSteps:
         earlier = self.history.seasons.before(latest)
-        effect = self.effect[lanes.start + step]
-        gap = effect[:, None] - self.effect[lanes.start[:, None] + np.maximum(earlier, 0)]
-        adjusted = lanes.read(self.relative, earlier) + gap
-        middle = median(adjusted)
-        middle = np.where(np.isnan(middle), effect, middle)
-        known = np.isfinite(adjusted)
-        adjusted = np.where(known, adjusted, middle[:, None])
-        weight = known * np.exp(-X("SIM", 1.0) * np.abs(gap) - X("AGE", 0.08) * np.arange(SEASONS, dtype=np.float32))
-        total = weight.sum(axis=1) + 1e-9
-        deviation = adjusted - middle[:, None]
-        spread = (weight * np.abs(deviation)).sum(axis=1) / total
-        bound = X("HUBER", 1.0) * spread[:, None]
-        typical = middle + (weight * deviation.clip(-bound, bound)).sum(axis=1) / total
-        if only_typical:
-            return np.asarray(typical[:, None])
-        values = lanes.read(self.damped, earlier)
-        mean = (weight * np.nan_to_num(values)).sum(axis=1) / np.where(known.any(axis=1), total, np.nan)
-        zeros = (weight * (values == 0)).sum(axis=1) / total
-        recent = adjusted[:, :4].mean(axis=1)
-        columns = [typical, mean, median(values), middle, adjusted[:, 0], adjusted[:, 1], recent, spread, zeros]
-        return np.column_stack([*columns, known.mean(axis=1), effect]).astype(np.float32)
+        cells, real = lanes.cells(earlier), lanes.start[:, None] + np.maximum(earlier, 0)
+        values = self.damped[cells]
+        values[earlier < 0] = np.nan
+        level, scale = self.level_and_scale(replace(lanes, origin=latest))
+        return LikeSteps(values, self.relative[cells], level, scale, self.effect[real], self.effect[lanes.start + step])
 
     def recent_errors(self, lanes: Lanes) -> Floats:
-        """[lane, 3]: how far the last season and the last few ran above expectation, and the typical miss."""
-        cells = lanes.cells(lanes.window(self._span))
-        known = (self.matrix[cells, MISSING] == 0) & (lanes.window(self._span) > 0)
-        scale = self.level_and_scale(lanes)[1][:, None]
-        error = np.where(known, self.matrix[cells, VALUE] - self.matrix[cells, EXPECTED], 0) / scale
-        short = slice(-min(max(self._season, 4), self._span), None)
-        count = known.sum(axis=1)
-        columns = [
-            error[:, short].sum(axis=1) / (known[:, short].sum(axis=1) + 1),
-            error.sum(axis=1) / (count + 1),
-            (np.abs(error).sum(axis=1) + 1) / (count + 1),
-        ]
-        return np.column_stack(columns).astype(np.float32)
+        """[lane, column], in scales: the typical miss, then how far recent steps ran above what was expected."""
+        step = lanes.window(self._span)
+        surprise = lanes.read(self.surprise, step)
+        known = np.isfinite(surprise)
+        error = np.where(known, surprise, 0) / self.level_and_scale(lanes)[1][:, None]
+        age = np.arange(self._span)[::-1, None]
+        flat = (age < np.array([max(self._season, 4), self._span])).astype(np.float32)
+        fading = (0.5 ** (age / np.array(_HALF_LIVES))).astype(np.float32)
+        counts = known.astype(np.float32) @ np.hstack([flat, fading]) + 1
+        miss = (np.abs(error).sum(axis=1) + 1) / counts[:, 1]
+        # Clipped errors are smaller, and are brought back to the size of the other inputs.
+        return np.column_stack([miss, np.hstack([error @ flat, 3 * error.clip(-1, 1) @ fading]) / counts])
 
     def with_spare_cells(self, count: int) -> Panel:
         """A copy with room, after the real cells, for the predictions of a recursive forecast."""
@@ -179,7 +169,7 @@ class Panel:
             return np.concatenate([array, np.zeros((count, *array.shape[1:]), dtype=array.dtype)])
 
         panel = copy.copy(self)
-        for name in ("open_values", "damped", "level", "scale", "relative", "matrix"):
+        for name in ("ordinary", "damped", "level", "scale", "relative", "surprise", "matrix"):
             setattr(panel, name, longer(getattr(self, name)))
         panel.history = replace(self.history, values=longer(self.history.values), filled=longer(self.history.filled))
         return panel
@@ -188,8 +178,7 @@ class Panel:
         """Take predictions as what happened at each lane's origin."""
         cells, real = lanes.cells(lanes.origin), lanes.start + lanes.origin
         self.history.values[cells] = self.history.filled[cells] = values
-        self.open_values[cells] = np.where(self.closed[real], np.nan, values)
+        self.ordinary[cells] = np.where(self.closed[real] | self._eventful[real], np.nan, values)
         self.matrix[cells] = self.matrix[lanes.cells(lanes.origin - 1)]
-        self.matrix[cells, self._first_known :] = self.known[real]
         self._measure(lanes)
         self._describe(lanes)

@@ -36,6 +36,8 @@ class PanelFit:
     """Which encoded known inputs have two values, and so may matter on the steps around them."""
     closed: tuple[tuple[int, float], ...] = ()
     """Encoded known inputs, each with the value at which the target was always zero."""
+    events: tuple[tuple[int, float], ...] = ()
+    """Likewise, their rare values."""
     effects: tuple[tuple[float, ...], ...] = ()
     """For each point of the season, how far each known input moves the target."""
     typical_scale: float = 1.0
@@ -116,8 +118,13 @@ def encode_into(
 ) -> None:
     """Write the encoded columns side by side: row by row, or cell by cell with blanks filled from the past."""
     start = 0
+    names = {column.name for column in columns}
     for column in columns:
-        encoded: Floats = column.transform(frame[column.name])
+        values = frame[column.name]
+        if panel is None and column.guide and column.guide[0] in names and values.hasnans:
+            other, slope, intercept = column.guide
+            values = values.astype("float64").fillna(frame[other].astype("float64") * slope + intercept)
+        encoded: Floats = column.transform(values)
         if panel is not None:
             encoded = filled_from_past(panel.spread(encoded)).reshape(-1, encoded.shape[1])
         stop = start + encoded.shape[1]

@@ -163,7 +163,7 @@ def _run_all(
         if job.algorithm.learns or not repeat
     ]
     runs: dict[str, list[Finished]] = {name: [] for name in jobs}
-    monitor.stage("Fitting the models")
+    monitor.stage(Text("Fitting the models", "正在拟合各模型"))
     with Workers(
         study, tasks[0], len(tasks), monitor, threads=all(job.algorithm.thread_safe for job in tasks)
     ) as workers:

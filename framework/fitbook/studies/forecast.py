@@ -67,9 +67,9 @@ def forecast_study(study: Study, job: Job, monitor: Monitor) -> Finished:
     splits, final, shown = plan_forecast(data, job)
     study = with_selected_features(study, job, monitor)
 
-    monitor.stage("Backtest and refit" if splits else "Training")
+    monitor.stage(Text("Backtest and refit", "正在回测并重新拟合") if splits else Text("Training", "正在训练"))
     *folds, refit = _fit_all(study, job, [split for split in splits if len(split.test)], final, monitor)
-    monitor.stage("Scoring")
+    monitor.stage(Text("Scoring", "正在评估"))
     model = refit.model
     assert model is not None
     points = backtest_points([fold.points for fold in folds] or [refit.points.select(refit.points.values["step"] < 0)])

@@ -57,7 +57,7 @@ def with_selected_features(study: Study, job: Job, monitor: Monitor) -> Study:
     """The study without the inputs that do not help on validation rows."""
     if not job.settings.select_features:
         return study
-    monitor.stage("Selecting inputs")
+    monitor.stage(Text("Selecting inputs", "正在筛选输入"))
     split = validation_split(study, job)
     model = fit(study, job, split, monitor).model
     table, error = permutation_importance(model, study.data, split.validation)

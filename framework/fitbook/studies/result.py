@@ -92,7 +92,8 @@ class Exportable(ABC):
     def write(self, folder: Path, stamp: str) -> list[str]:
         started, failures = time.perf_counter(), []
         destination = self._destination(folder, stamp)
-        for exporter in self._registry.chosen_exporters(self._settings.export):
+        exporters = self._registry.chosen_exporters(self._settings.export)
+        for exporter in sorted(exporters, key=lambda exporter: not exporter.runs_first):
             failures += _attempt(lambda: export(self._registry, exporter.name, self.report(), destination))  # noqa: B023
         failures += self._write_data(folder, stamp)
         summary = self.summary

@@ -35,9 +35,9 @@ class Finished(NamedTuple):
 def run_study(study: Study, job: Job, monitor: Monitor) -> Finished:
     split = holdout_split(study, job)
     study = with_selected_features(study, job, monitor)
-    monitor.stage("Training")
+    monitor.stage(Text("Training", "正在训练"))
     fitted = fit(study, job, split, monitor)
-    monitor.stage("Scoring")
+    monitor.stage(Text("Scoring", "正在评估"))
     model, data, encoder = fitted.model, study.data, fitted.model.preparation.encoder
     parts = {
         part: named(predict_points(model, fitted.sampler, data, cells, scored=True), part)

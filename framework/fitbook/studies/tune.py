@@ -78,7 +78,7 @@ def tune_model(
     journal = _journal(folder, call, _identity(study, job, space, search))
     proposer = Proposer(space, search.search, job.values(), job.settings.random_state)
     total = int(min(search.trials or (math.inf if search.search == "grid" else DEFAULT_TRIALS), proposer.most_trials))
-    monitor.stage("Searching")
+    monitor.stage(Text("Searching", "正在搜索参数"))
     with Workers(study, job, total - len(journal.trials), Monitor()) as workers:
         _Search(workers, job, space, search, proposer, journal, folder).run(total, monitor)
         trials = [journal.trials[number] for number in sorted(journal.trials)]
@@ -86,7 +86,7 @@ def tune_model(
         if not complete:
             raise InputError(f"Every trial failed. The first said: {trials[0].error}")
         best = min(complete, key=lambda trial: trial.score or 0.0)
-        monitor.stage("Fitting the winner")
+        monitor.stage(Text("Fitting the winner", "正在拟合最优参数"))
         winner = workers.result(workers.submit(finish_as_task, job.replace_values(**best.values)))
     outcome, model = with_inputs(winner, study)
     metric, counted = error_name(model), len(trials)

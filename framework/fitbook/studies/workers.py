@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 from weakref import WeakKeyDictionary
 
-from fitbook.errors import FitbookError, InputError
+from fitbook.errors import FitbookError, InputError, sentence_for
 from fitbook.host.training import Monitor
 from fitbook.job import Job
 from fitbook.studies.study import Study
@@ -139,7 +139,7 @@ def describe_failure(error: Exception) -> FitbookError:
     """Why a task failed, in a sentence."""
     if isinstance(error, BrokenExecutor):
         return FitbookError("A worker process crashed or ran out of memory. A lower --jobs needs less of it.")
-    return error if isinstance(error, FitbookError) else FitbookError(f"{type(error).__name__}: {error}")
+    return error if isinstance(error, FitbookError) else FitbookError(sentence_for(error))
 
 
 class _Parcel:

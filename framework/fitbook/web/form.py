@@ -8,10 +8,10 @@ from pathlib import Path
 from nicegui import run, ui
 
 from fitbook.settings import ColumnSettings, ForecastOnlySettings, OutputSettings, ReadSettings, WorkerSettings
+from fitbook.shells import command_line, users_shell
 from fitbook.web.draft import COLUMN_SETTINGS, Draft
 from fitbook.web.fields import LOOK, Fields
 from fitbook.web.order import Command
-from fitbook.web.shells import command_line, users_shell
 from fitbook.web.store import Store
 from fitbook.web.widgets import button, drop_zone, fold
 from fitbook.wording import Language, Text

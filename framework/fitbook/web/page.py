@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nicegui import run, ui
 
+from fitbook.errors import sentence_for
 from fitbook.studies.demo import DEMOS, Demo, write_demo_data
 from fitbook.web.data_view import show_data
 from fitbook.web.draft import Draft, Preview
@@ -14,7 +15,7 @@ from fitbook.web.form import Form
 from fitbook.web.progress_view import ProgressView
 from fitbook.web.results_view import show_earlier, show_ending, show_report
 from fitbook.web.store import Store
-from fitbook.web.training import Ending, Explain
+from fitbook.web.training import Ending
 from fitbook.web.widgets import button, drop_zone
 from fitbook.web.worker import Worker
 from fitbook.wording import Language, Text
@@ -29,8 +30,8 @@ _UPDATE_SECONDS = 0.3
 
 
 class Page:
-    def __init__(self, draft: Draft, store: Store, worker: Worker, explain: Explain) -> None:
-        self._draft, self._store, self._worker, self._explain = draft, store, worker, explain
+    def __init__(self, draft: Draft, store: Store, worker: Worker) -> None:
+        self._draft, self._store, self._worker = draft, store, worker
         self._say = Language(draft.lang)
         self._form = Form(draft, store, self._say)
         self._live: ProgressView | None = None
@@ -117,7 +118,7 @@ class Page:
         try:
             await self._take(await run.io_bound(self._store.keep, name, content))
         except OSError as error:
-            ui.notify(self._explain(error), type="negative")
+            ui.notify(sentence_for(error), type="negative")
 
     async def _take_demo(self, demo: Demo) -> None:
         folder = self._store.uploads / "samples"
@@ -125,7 +126,7 @@ class Page:
             if not all((folder / name).exists() for name in (demo.file, demo.future) if name):
                 await run.io_bound(write_demo_data, folder)
         except OSError as error:
-            ui.notify(self._explain(error), type="negative")
+            ui.notify(sentence_for(error), type="negative")
         else:
             await self._take(folder / demo.file, demo)
 
@@ -143,7 +144,7 @@ class Page:
         try:
             read = await run.io_bound(Preview.of, draft.data, dict(draft.reading))
         except Exception as error:
-            read = self._explain(error)
+            read = sentence_for(error)
         if mine != self._readings:
             return  # A later file has overtaken this one.
         if isinstance(read, str):
@@ -163,7 +164,7 @@ class Page:
             if not self._worker.busy:
                 self._worker.start(self._draft.order())
         except Exception as error:
-            self._open(None, Ending(self._explain(error)))
+            self._open(None, Ending(sentence_for(error)))
         else:
             self._follow()
 

@@ -26,7 +26,6 @@ from fitbook.web.guards import FILE_POLICY, PAGE_POLICY, SameOriginOnly, WithPol
 from fitbook.web.page import Page
 from fitbook.web.results_view import FILES, ZIPS
 from fitbook.web.store import Store, write_zip
-from fitbook.web.training import Explain
 from fitbook.web.worker import Worker
 
 _LOOPBACK, _USUAL_PORT = "127.0.0.1", 8642
@@ -36,14 +35,12 @@ _ICON = (
 )
 
 
-def serve(
-    registry: Registry, folder: Path, port: int | None, lang: str, ready: Callable[[str], object], explain: Explain
-) -> None:
+def serve(registry: Registry, folder: Path, port: int | None, lang: str, ready: Callable[[str], object]) -> None:
     """Run until interrupted. `ready` gets the page's address."""
     with _listen(port) as listener:
         store = Store(folder)
-        with closing(Worker(store, explain)) as worker, suppress(KeyboardInterrupt):
-            _add_page(registry, store, worker, lang, explain)
+        with closing(Worker(store)) as worker, suppress(KeyboardInterrupt):
+            _add_page(registry, store, worker, lang)
             app.on_startup(lambda: ready(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/"))
             # After SIGTERM, uvicorn shuts down and raises the signal again, which no `with` survives.
             app.on_shutdown(worker.close)
@@ -61,7 +58,7 @@ def _listen(port: int | None) -> socket.socket:
         raise InputError(f"Port {port} is in use or not allowed. Choose another --port, or leave it out.") from None
 
 
-def _add_page(registry: Registry, store: Store, worker: Worker, lang: str, explain: Explain) -> None:
+def _add_page(registry: Registry, store: Store, worker: Worker, lang: str) -> None:
     app.colors(primary="#0072b2", negative="#b3261e")
     ui.add_css((files("fitbook.web") / "page.css").read_text(encoding="utf-8"), shared=True)
 
@@ -74,7 +71,7 @@ def _add_page(registry: Registry, store: Store, worker: Worker, lang: str, expla
         fresh = Draft(registry, lang, seen=None if worker.busy else worker.progress)
         # A duplicated tab inherits the original's very object.
         draft = app.storage.tab["draft"] = app.storage.tab.get("draft", fresh).copy()
-        Page(draft, store, worker, explain)
+        Page(draft, store, worker)
 
 
 def _site(store: Store) -> FastAPI:

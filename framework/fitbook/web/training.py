@@ -7,13 +7,14 @@ import os
 import queue
 import signal
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import psutil
 
+from fitbook.errors import sentence_for
 from fitbook.host.registry import Registry
 from fitbook.host.training import Monitor
 from fitbook.settings import OutputSettings
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
 
 CANCEL = "cancel"
 READING = Text("Reading the data", "正在读取数据")
-Explain = Callable[[Exception], str]
 
 
 class Ending(NamedTuple):
@@ -65,7 +65,7 @@ class _Relay(Monitor):
             self._connection.send(call)
 
 
-def take_orders(connection: Connection[Any, Any], explain: Explain) -> None:
+def take_orders(connection: Connection[Any, Any]) -> None:
     # Ctrl-C reaches every process in the terminal; the server ends this one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     orders: queue.SimpleQueue[tuple[Order, ResultsFolder, _Relay]] = queue.SimpleQueue()
@@ -93,25 +93,21 @@ def take_orders(connection: Connection[Any, Any], explain: Explain) -> None:
     import_module("fitbook.studies.result")
     with suppress(ConnectionError):
         while True:
-            connection.send(_carry_out(*orders.get(), explain))
+            connection.send(_carry_out(*orders.get()))
     listener.join()
 
 
-def _carry_out(order: Order, folder: ResultsFolder, monitor: Monitor, explain: Explain) -> Ending:
+def _carry_out(order: Order, folder: ResultsFolder, monitor: Monitor) -> Ending:
     try:
         monitor.stage(READING)
-        exporters = Registry(order.plugins).chosen_exporters(
-            OutputSettings(export=order.settings.get("export", ())).export
-        )
-        for warm_up in dict.fromkeys(exporter.warm_up for exporter in exporters if exporter.warm_up):
-            warm_up()
+        Registry(order.plugins).warm_up(OutputSettings(export=order.settings.get("export", ())).export)
         result = order.call(monitor)
         monitor.stage(Text("Writing the results", "正在写入结果"))
         result.export_into(folder)
     except _Cancelled:
         return Ending(cancelled=True)
     except Exception as error:
-        return Ending(explain(error), getattr(error, "sheet", None))
+        return Ending(sentence_for(error), getattr(error, "sheet", None))
     return Ending()
 
 

@@ -15,7 +15,7 @@ from fitbook.host.training import Monitor
 from fitbook.studies.folder import SUMMARY, ResultsFolder
 from fitbook.web.order import Order
 from fitbook.web.store import Store
-from fitbook.web.training import CANCEL, READING, Ending, Explain, end_processes, take_orders
+from fitbook.web.training import CANCEL, READING, Ending, end_processes, take_orders
 from fitbook.wording import Text
 
 _POLL_SECONDS = 0.2
@@ -62,8 +62,8 @@ class Progress(Monitor):
 class Worker:
     """Runs one study at a time."""
 
-    def __init__(self, store: Store, explain: Explain) -> None:
-        self._store, self._explain = store, explain
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self.progress: Progress | None = None
         self._follower: threading.Thread | None = None
         self._closing = False
@@ -92,7 +92,7 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         self._connection, theirs = context.Pipe()
         # Not a daemon, which may not start the processes of a comparison.
-        self._process = context.Process(target=take_orders, args=(theirs, self._explain), name="fitbook-worker")
+        self._process = context.Process(target=take_orders, args=(theirs,), name="fitbook-worker")
         self._process.start()
         self._descendants: set[psutil.Process] = set()
         theirs.close()

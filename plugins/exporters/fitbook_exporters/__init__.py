@@ -43,7 +43,11 @@ def _preview(report: Report) -> str:
 excel = _Plugin(
     "spreadsheet",
     Exporter(
-        "excel", Text("A workbook of every table and chart.", "包含全部表格和图表的工作簿。"), True, _start_drawing
+        "excel",
+        Text("A workbook of every table and chart.", "包含全部表格和图表的工作簿。"),
+        True,
+        _start_drawing,
+        runs_first=True,
     ),
 )
 charts = _Plugin(

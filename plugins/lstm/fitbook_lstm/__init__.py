@@ -57,7 +57,7 @@ plugin = Lstm(
         Text("Long short-term memory network, with optional attention.", "长短期记忆网络，可选注意力机制。"),
         LstmParameters,
         title="LSTM",
-        forecast_defaults={"units": 32},
+        forecast_defaults={"units": 32, "dropout": 0.0},
     ),
     encode,
 )

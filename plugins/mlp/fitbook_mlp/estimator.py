@@ -16,6 +16,7 @@ from fitbook.plugin import InputError, Monitor, Problem, Samples, Text, Trained,
 from fitbook_mlp import MlpParameters
 
 EARLY_STOPPING_ROWS = 10_000
+_PATIENCE = 15
 _FEWEST_TO_HOLD_OUT = 20
 _WEIGHTS_FILE = "layers.npz"
 _DIVERGED = (
@@ -42,6 +43,11 @@ def train(model: Any, training: Samples, problem: Problem, parameters: MlpParame
     x, y = training.x, training.y
     wanted = len(x) >= EARLY_STOPPING_ROWS if parameters.early_stopping is None else parameters.early_stopping
     model.set_params(early_stopping=wanted and parameters.solver != "lbfgs" and _can_hold_out(y, problem.classes))
+    if model.early_stopping and problem.kind != "forecast":
+        # The held-out score is noisy, and scikit-learn's 10 epochs give up on it too soon.
+        model.set_params(n_iter_no_change=_PATIENCE)
+    # Scoring the training rows holds each layer's output for all of them.
+    require_memory(8 * len(x) * max(parameters.hidden_layers), "This network", "Lower --hidden-layers.")
     _report_epochs(model, monitor)
     diverged = InputError(_DIVERGED.format(rate=parameters.learning_rate_init))
     # Batches of 200 rows are too small to share between threads; waking them costs more than they save.

@@ -25,10 +25,10 @@ def train(
     monitor: Monitor,
 ) -> Trained:
     y, weight = training.y, training.weight
-    matrix = xgboost.QuantileDMatrix(training.x, y, max_bin=parameters.max_bin)
+    absolute = parameters.loss == "mae" and not problem.classes
+    matrix = xgboost.QuantileDMatrix(training.x, y, weight=None if absolute else weight, max_bin=parameters.max_bin)
     booster = xgboost.Booster(config, [matrix])
     held_out = None if validation is None else (xgboost.DMatrix(validation.x), validation.y, validation.weight)
-    absolute = parameters.loss == "mae" and not problem.classes
     smoothing = _SMOOTHING * float(np.average(np.abs(y), weights=weight)) or 1.0
 
     def loss(output: NDArray[Any], target: NDArray[Any], weights: NDArray[Any]) -> float:
@@ -36,22 +36,17 @@ def train(
             return float(-np.log(output[np.arange(len(target)), target].clip(1e-15)).mean())
         return float(np.average(np.abs(output - target) ** (1 if absolute else 2), weights=weights))
 
+    def reweighted_squares(output: NDArray[Any], _: object) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Absolute error. XGBoost's own sorts every leaf's errors, which takes longer than growing the tree."""
+        curvature = weight * smoothing / np.maximum(np.abs(output - y), smoothing)
+        return (output - y) * curvature, curvature
+
     rounds = problem.epochs or parameters.n_estimators
     history: list[dict[str, float]] = []
     best, best_round = math.inf, 0
-    output = np.zeros(len(y), dtype=np.float32)
     for number in range(1, rounds + 1):
-        if absolute:
-            # Reweighted least squares. XGBoost's own absolute error sorts every leaf, which takes three times as long.
-            error = output - y
-            curvature = weight * smoothing / np.maximum(np.abs(error), smoothing)
-            booster.boost(matrix, number - 1, error * curvature, curvature)
-        else:
-            if number == 1:
-                matrix.set_weight(weight)
-            booster.update(matrix, number - 1)
-        output = booster.predict(matrix)
-        entry = {"loss": loss(output, y, weight)}
+        booster.update(matrix, number - 1, reweighted_squares if absolute else None)
+        entry = {"loss": loss(booster.predict(matrix), y, weight)}
         if held_out:
             entry["val_loss"] = loss(booster.predict(held_out[0]), *held_out[1:])
         history.append(entry)
