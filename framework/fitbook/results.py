@@ -120,7 +120,7 @@ class Outcome:
     processed: pd.DataFrame | None = None
     """Row by row, the user's keys, the encoded inputs and the target as read. Forecasts have none."""
     future: Points | None = None
-    """Predictions past the end of the data, for windows and forecasts. A forecast's have `method`: model or baseline."""
+    """Predictions past the data's end, for windows and forecasts. A forecast's have `method`: model or baseline."""
     forecast: Forecast | None = None
     importance: pd.DataFrame | None = None
     """`feature`, `importance` (the rise in test error when it is shuffled) and `spread`, largest first."""

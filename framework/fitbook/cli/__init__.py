@@ -85,6 +85,8 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would otherwise take the ANSI code page, which may have no Chinese.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Tells plugins, in workers too, that no user's program shares the process.
+    os.environ["FITBOOK_COMMAND"] = "1"
     status = execute(sys.argv[1:])
     # Taking TensorFlow's million objects apart, one by one, would add a second or two.
     atexit._run_exitfuncs()

@@ -38,8 +38,8 @@ class KerasParameters(Parameters):
     weight_decay: float | None = param(
         None,
         Text(
-            "Shrinks the weights; by default none in a run, and in a forecast more the less data there is.",
-            "权重衰减；默认在 run 中不使用，在 forecast 中数据越少衰减越强。",
+            "Shrinks the weights; by default only under an anchor, and in a forecast more on less data.",
+            "权重衰减；默认仅在使用锚点时启用，预测任务中数据越少衰减越强。",
         ),
         min=0,
     )
@@ -61,6 +61,10 @@ class KerasParameters(Parameters):
         True, Text("Stop when the loss stalls; keep the best weights.", "启用早停并恢复最佳权重。")
     )
     patience: int = param(10, Text("Epochs without improvement before that.", "早停容忍轮数。"), min=1)
+
+    def decays_by_default(self, anchored: bool) -> bool:
+        """Decay pulls a network back to its anchor. It is sized for optimisers whose steps are near their rate."""
+        return self.weight_decay is None and anchored and self.optimizer in ("adam", "rmsprop")
 
 
 RUN_DEFAULTS = {"window_size": 12, "val_size": 0.2, "anchor": "linear"}

@@ -22,6 +22,7 @@ Loss = Callable[[Any, Any], Any]
 _PADDING = -1
 _DECAY, _DECAY_HORIZONS, _MOST_DECAY = 1.5, 5000, 10.0
 """A forecast's weight decay at this many whole horizons of training targets, and its limit with fewer."""
+_RUN_DECAY = 1.0
 _MOST_SHRINKAGE = 0.05
 
 
@@ -38,7 +39,8 @@ def train(
     stops_early = parameters.early_stopping and not problem.epochs
     batch_size = min(parameters.batch_size, len(training))
     _require_room(model, batch_size)
-    run_epoch = _epoch_function(network, training, loss, _optimizer(parameters, training))
+    run_epoch = _epoch_function(network, training, loss, _optimizer(problem, parameters, len(training)))
+    network.warm_up(training)
     history: list[dict[str, float]] = []
     best, best_epoch, best_weights = math.inf, 0, None
     for epoch, batches in zip(
@@ -118,15 +120,20 @@ def _learning_rates(parameters: KerasParameters, epoch: int, epochs: int, batche
     return np.asarray(parameters.learning_rate * factor, dtype=np.float32)
 
 
-def _optimizer(parameters: KerasParameters, samples: Samples) -> Any:
+def _optimizer(problem: Problem, parameters: KerasParameters, samples: int) -> Any:
     own = {"rho": parameters.rho} if parameters.optimizer == "rmsprop" else {}
     decay = parameters.weight_decay
-    if decay is None and samples.ahead is not None:
-        # Series share their dates and windows overlap, so a forecast has far fewer lessons than samples.
-        decay = min(_DECAY * math.sqrt(_DECAY_HORIZONS * samples.steps / len(samples)), _MOST_DECAY)
-        decay = min(decay, _MOST_SHRINKAGE / parameters.learning_rate)
+    if parameters.decays_by_default(problem.anchored):
+        decay = min(_usual_decay(problem, samples), _MOST_SHRINKAGE / parameters.learning_rate)
     config = {"learning_rate": parameters.learning_rate, "weight_decay": decay or None, **own}
     return keras.optimizers.get({"class_name": parameters.optimizer, "config": config})
+
+
+def _usual_decay(problem: Problem, samples: int) -> float:
+    if problem.kind != "forecast":
+        return _RUN_DECAY
+    # Series share their dates and horizons overlap, so a forecast has far fewer lessons than samples.
+    return min(_DECAY * math.sqrt(_DECAY_HORIZONS * problem.steps / samples), _MOST_DECAY)
 
 
 def _loss(problem: Problem, parameters: KerasParameters) -> Loss:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import keras
@@ -27,12 +28,23 @@ class Network:
         # cuDNN's recurrent kernels do not run under XLA, and Apple's GPUs have no XLA at all.
         self.compiles = not tf.config.list_physical_devices("GPU") and all(layer.supports_jit for layer in model.layers)
         self._forward = tf.function(self.call, jit_compile=self.compiles, autograph=False)
+        self._warming: Future[Any] | None = None
 
     def call(self, inputs: list[Any], training: bool = False) -> Any:
         return self.model(inputs if len(inputs) > 1 else inputs[0], training=training)
 
+    def warm_up(self, samples: Samples) -> None:
+        """Compile prediction on another core, while the training loop compiles on this one."""
+        batch = list(map(tf.constant, samples.gather(np.zeros(_PREDICTION_BATCH, dtype=np.int32))))
+        self._forward.get_concrete_function(batch)
+        pool = ThreadPoolExecutor(1)
+        self._warming = pool.submit(self._forward, batch)
+        pool.shutdown(wait=False)
+
     def outputs(self, samples: Samples) -> NDArray[np.float32]:
         """Every batch has one shape, so that it compiles once and a sample's result never depends on the others."""
+        if self._warming:
+            self._warming.result()
         starts, last = range(0, len(samples), _PREDICTION_BATCH), len(samples) - 1
         batches = (np.minimum(np.arange(start, start + _PREDICTION_BATCH), last) for start in starts)
         return np.concatenate([self._forward(samples.gather(batch)).numpy() for batch in batches])[: len(samples)]

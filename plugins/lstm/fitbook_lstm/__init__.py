@@ -25,6 +25,7 @@ def encode(windows: Any, parameters: LstmParameters) -> Any:
     from keras import layers
 
     from fitbook.plugin import require_memory
+    from fitbook_lstm.dropout import Dropout
 
     units, depth = parameters.units, parameters.num_layers
     weights = 4 * units * (windows.shape[-1] + units * (2 * depth - 1))
@@ -32,7 +33,7 @@ def encode(windows: Any, parameters: LstmParameters) -> Any:
     hidden = windows
     for layer in range(1, depth + 1):
         hidden = layers.LSTM(units, return_sequences=parameters.use_attention or layer < depth)(hidden)
-        hidden = layers.Dropout(parameters.dropout)(hidden)
+        hidden = Dropout(parameters.dropout)(hidden)
     if not parameters.use_attention:
         return hidden
     attention = layers.MultiHeadAttention(
@@ -40,7 +41,7 @@ def encode(windows: Any, parameters: LstmParameters) -> Any:
     )
     context = layers.GlobalAveragePooling1D()(attention(hidden, hidden))
     fused = layers.Dense(units, activation="relu")(context) + layers.Dense(units, activation="relu")(hidden[:, -1])
-    return layers.Dropout(parameters.dropout)(fused)
+    return Dropout(parameters.dropout)(fused)
 
 
 class Lstm(KerasAlgorithm):

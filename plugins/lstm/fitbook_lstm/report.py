@@ -32,13 +32,17 @@ def _idle(layout: Layout, chosen: LstmParameters) -> list[str]:
         ("attention_heads", "attention_key_dim", "attention_dropout"): chosen.use_attention,
         ("lr_drop_factor", "lr_drop_period"): chosen.use_lr_schedule,
         ("cosine_decay",): chosen.cosine_decay and not chosen.use_lr_schedule,
-        ("weight_decay",): chosen.weight_decay or layout.outcome.job.forecasts,
+        ("weight_decay",): _decays(layout, chosen),
         ("rho",): chosen.optimizer == "rmsprop",
         ("patience",): chosen.early_stopping,
         ("max_batches",): chosen.max_batches > 0,
         ("loss", "scale_target"): not layout.outcome.classes,
     }
     return [name for names, matters in used.items() if not matters for name in names]
+
+
+def _decays(layout: Layout, chosen: LstmParameters) -> bool:
+    return bool(chosen.weight_decay) or chosen.decays_by_default(layout.outcome.job.settings.anchor != "none")
 
 
 def _network(layout: Layout, chosen: LstmParameters) -> list[str]:
@@ -66,8 +70,8 @@ def _network(layout: Layout, chosen: LstmParameters) -> list[str]:
     if layout.outcome.job.forecasts:
         sentences.append(
             say(
-                "A head with one hidden layer, shared by all steps, joined that state with each step's known inputs and "
-                "seasonal summaries.",
+                "A head with one hidden layer, shared by all steps, joined that state with each step's known inputs "
+                "and seasonal summaries.",
                 "各预测步共用一个含一个隐藏层的输出网络，将该状态与每一步的已知输入和季节统计量相结合。",
             )
         )
@@ -90,7 +94,7 @@ def _training(layout: Layout, chosen: LstmParameters) -> list[str]:
     optimizer, rate = _OPTIMIZERS[chosen.optimizer], f"{chosen.learning_rate:g}"
     if chosen.optimizer == "rmsprop":
         optimizer += f" (ρ = {chosen.rho:g})"
-    if chosen.weight_decay or (chosen.weight_decay is None and outcome.job.forecasts):
+    if _decays(layout, chosen):
         optimizer += say(" and decoupled weight decay", "（带解耦权重衰减）")
     schedule = ""
     if chosen.use_lr_schedule:

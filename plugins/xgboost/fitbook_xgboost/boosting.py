@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from fitbook.plugin import Monitor, Problem, Samples, Trained
 from fitbook_xgboost import XgboostParameters
 
+_FEWEST_VALUES_FOR_THREADS = 300_000
+"""With fewer, threads mostly wait for each other, and for very long on a busy machine."""
 _SMOOTHING = 0.3
 """Absolute error is rounded off within this share of the typical error."""
 
@@ -26,6 +28,7 @@ def train(
 ) -> Trained:
     y, weight = training.y, training.weight
     absolute = parameters.loss == "mae" and not problem.classes
+    config = config | ({"nthread": 1} if training.x.size < _FEWEST_VALUES_FOR_THREADS else {})
     matrix = xgboost.QuantileDMatrix(training.x, y, weight=None if absolute else weight, max_bin=parameters.max_bin)
     booster = xgboost.Booster(config, [matrix])
     held_out = None if validation is None else (xgboost.DMatrix(validation.x), validation.y, validation.weight)
