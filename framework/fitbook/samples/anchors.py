@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from fitbook.samples.dataset import Cells
@@ -56,6 +57,17 @@ class Lanes:
         """As `cells`, but their values, and NaN before the first step."""
         found = values[self.cells(step)]
         found[step < 0] = np.nan
+        return found
+
+    def recent(self, values: Floats, length: int) -> Floats:
+        """What `read` gives for `window(length)`. Real cells lie in a row, and copying rows is much faster."""
+        if self.fork is not None or len(values) < length:
+            return self.read(values, self.window(length))
+        first = self.start + self.origin - length + 1
+        found = np.asarray(sliding_window_view(values, length)[np.maximum(first, 0)])
+        np.copyto(found, np.nan, where=np.arange(length) < (length - 1 - self.origin)[:, None])
+        clipped = self[first < 0]
+        found[first < 0] = clipped.read(values, clipped.window(length))
         return found
 
     def window(self, length: int) -> Cells:

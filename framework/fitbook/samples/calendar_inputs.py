@@ -37,7 +37,7 @@ def useful_calendar_inputs(grid: Grid, training_steps: int, country: str | None)
 
 def calendar_matrix(grid: Grid, names: tuple[str, ...], country: str | None) -> Floats:
     """[step, column]."""
-    columns = [np.empty((len(grid.times), 0))]
+    columns: list[Floats] = [np.empty((len(grid.times), 0))]
     if "season" in names:
         columns.append(_cycle(grid.phase, grid.calendar.season))
     if isinstance(times := grid.times, pd.DatetimeIndex):

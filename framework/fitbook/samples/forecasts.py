@@ -110,7 +110,7 @@ class ForecastSampler(Sampler):
 
     def _direct(self, panel: Panel, lanes: Lanes, model: Predictor) -> Columns:
         samples, anchor, scale = self._samples(panel, lanes)
-        columns = {"predicted": anchor + scale[:, None] * model(samples).astype(np.float64)}
+        columns: Columns = {"predicted": anchor + scale[:, None] * model(samples).astype(np.float64)}
         if self.preparation.anchor.name != "none":
             columns["anchor"] = anchor
         floor = np.where(
@@ -125,7 +125,7 @@ class ForecastSampler(Sampler):
         start = replace(lanes, fork=lanes.origin, private=private)
 
         def unroll(predictor: Predictor) -> Floats:
-            steps = []
+            steps: list[Floats] = []
             for lead in self._horizon:
                 steps.append(
                     self._direct(panel, replace(start, origin=start.origin + lead - 1), predictor)["predicted"]

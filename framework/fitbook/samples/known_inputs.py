@@ -76,4 +76,4 @@ def effects_on(known: Floats, phase: NDArray[np.integer], effects: tuple[tuple[f
     effect = table[phase, -1]
     for column in range(known.shape[1]):
         effect += known[:, column] * table[phase, column]
-    return effect
+    return np.asarray(effect)

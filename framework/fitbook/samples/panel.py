@@ -82,7 +82,7 @@ class Panel:
 
     def _measure(self, lanes: Lanes) -> None:
         """Each origin's level and scale, from the ordinary steps of the last few seasons, with outliers damped."""
-        recent = lanes.read(self.ordinary, lanes.window(self._span))
+        recent = lanes.recent(self.ordinary, self._span)
         known = np.isfinite(recent)
         ordered, count = np.sort(recent, axis=1), known.sum(axis=1)
         # A peak that comes every season is among the two or three largest values, so it sets the bound itself.
@@ -150,8 +150,7 @@ class Panel:
 
     def recent_errors(self, lanes: Lanes) -> Floats:
         """[lane, column], in scales: the typical miss, then how far recent steps ran above what was expected."""
-        step = lanes.window(self._span)
-        surprise = lanes.read(self.surprise, step)
+        surprise = lanes.recent(self.surprise, self._span)
         known = np.isfinite(surprise)
         error = np.where(known, surprise, 0) / self.level_and_scale(lanes)[1][:, None]
         age = np.arange(self._span)[::-1, None]
