@@ -21,7 +21,7 @@ def windows(table, target, window):
     validation_start = int(test_start * 0.8)
     seen = table[: validation_start + window]
     scaled = ((table - seen.mean()) / seen.std(ddof=0)).astype("float32")
-    x = np.stack([scaled.to_numpy()[start : start + window] for start in range(count)])
+    x = scaled.to_numpy()[np.arange(count)[:, None] + np.arange(window)]
     y = scaled[[target]].to_numpy()[window:]
     parts = (slice(0, validation_start), slice(validation_start, test_start), slice(test_start, count))
     return [(x[part], y[part]) for part in parts], seen[target].std(ddof=0)

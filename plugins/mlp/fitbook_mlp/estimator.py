@@ -16,7 +16,7 @@ from fitbook.plugin import InputError, Monitor, Problem, Samples, Text, Trained,
 from fitbook_mlp import MlpParameters
 
 EARLY_STOPPING_ROWS = 10_000
-_PATIENCE = 15
+_PATIENCE = 20
 _FEWEST_TO_HOLD_OUT = 20
 _WEIGHTS_FILE = "layers.npz"
 _DIVERGED = (
