@@ -87,3 +87,8 @@ def test_a_table_that_cannot_be_written_says_what_to_name(tmp_path, monkeypatch)
     for name in ("table.xlsx", "table.json"):
         with pytest.raises(InputError, match=r"name a \.csv"):
             write_table(pd.DataFrame({"x": [1, 2, 3]}), tmp_path / name)
+
+
+def test_an_ascii_table_has_no_byte_order_mark(tmp_path):
+    write_csv(pd.DataFrame({"store": ["north"], "n": [1]}), tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_bytes() == b"store,n\nnorth,1\n"

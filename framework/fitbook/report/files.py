@@ -23,16 +23,17 @@ _ROWS_AT_ONCE = 65_536
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write UTF-8 with a byte-order mark, without which Excel assumes the system's code page."""
+    """Write UTF-8. Beyond ASCII it gets a byte-order mark, without which Excel assumes the system's code page."""
     header = io.StringIO()
     csv.writer(header).writerow(_defused(str(name)) for name in frame.columns)
     arrays = [_array(values) for _, values in frame.items()]
-    labels = (label for array in arrays if pa.types.is_dictionary(array.type) for label in array.dictionary.to_pylist())
+    labels = [label for array in arrays if pa.types.is_dictionary(array.type) for label in array.dictionary.to_pylist()]
+    encoding = "utf-8" if all(map(str.isascii, [header.getvalue(), *labels])) else "utf-8-sig"
     # Arrow quotes all text or none.
     quoting = "needed" if any(map(_NEEDS_QUOTES.search, labels)) else "none"
     options = arrow_csv.WriteOptions(include_header=False, batch_size=_ROWS_AT_ONCE, quoting_style=quoting)
     with path.open("wb") as file:
-        file.write((header.getvalue().removesuffix("\r\n") + "\n").encode("utf-8-sig"))
+        file.write((header.getvalue().removesuffix("\r\n") + "\n").encode(encoding))
         arrow_csv.write_csv(pa.table(arrays, names=[str(index) for index in range(len(arrays))]), file, options)
 
 
