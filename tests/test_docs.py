@@ -50,8 +50,8 @@ def settings_page():
     lines = [
         "# Settings",
         "",
-        "Generated from the declarations. In Python and config files, `--window-size` is `window_size`. A switch that is",
-        "on has a `--no-` form. Each algorithm's table ends with the host settings for which it has its own defaults.",
+        "Generated from the declarations. In Python and config files, `--window-size` is `window_size`. A switch",
+        "has a `--no-` form. An algorithm's table ends with the host settings for which it has its own defaults.",
         "",
     ]
     for title, group in GROUPS.items():

@@ -22,7 +22,7 @@ Loss = Callable[[Any, Any], Any]
 _PADDING = -1
 _DECAY, _DECAY_HORIZONS, _MOST_DECAY = 1.5, 5000, 10.0
 """A forecast's weight decay at this many whole horizons of training targets, and its limit with fewer."""
-_RUN_DECAY = 1.0
+_RUN_DECAY = 0.3
 _MOST_SHRINKAGE = 0.05
 
 

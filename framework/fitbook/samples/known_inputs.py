@@ -15,6 +15,12 @@ _LONGEST_SEASON_WITH_OWN_EFFECTS = 48
 _MOST_ROWS = 500_000
 
 
+def plausible_ranges(inputs: Floats, training: NDArray[np.intp]) -> list[tuple[float, float]]:
+    """Each column's training range, and as much again on either side. Training says nothing of what lies beyond."""
+    ends = ((float(column[training].min()), float(column[training].max())) for column in inputs.T)
+    return [(2 * low - high, 2 * high - low) for low, high in ends]
+
+
 def two_valued(known: Floats) -> tuple[int, ...]:
     low, high = known.min(axis=0, initial=np.inf), known.max(axis=0, initial=-np.inf)
     return tuple(np.flatnonzero(((known == low) | (known == high)).all(axis=0)).tolist())

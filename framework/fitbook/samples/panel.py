@@ -14,7 +14,15 @@ from fitbook.data.limits import require_memory
 from fitbook.samples.anchors import SEASONS, Floats, History, Lanes, Seasons
 from fitbook.samples.calendar_inputs import HOLIDAY_COLUMNS, calendar_matrix
 from fitbook.samples.dataset import Cells, PanelData, filled_from_past, target_numbers
-from fitbook.samples.known_inputs import cells_with, effects_on, fit_closed, fit_effects, rare_values, two_valued
+from fitbook.samples.known_inputs import (
+    cells_with,
+    effects_on,
+    fit_closed,
+    fit_effects,
+    plausible_ranges,
+    rare_values,
+    two_valued,
+)
 from fitbook.samples.profiles import IN_TARGET_UNITS, LikeSteps
 from fitbook.samples.sampler import Preparation, empty_matrix, encode_into, slices
 
@@ -27,6 +35,7 @@ _LONGEST_LEVEL = 400
 _OLDEST_WEIGHT = 0.25
 _HALF_LIVES = (2, 6, 18)
 """Steps over which a surprise fades, in each of the averages that a model gets."""
+_STEPS_TO_TELL_A_BREAK = (7, 48)
 _CACHE_SIZED = 250_000
 
 
@@ -48,22 +57,32 @@ class Panel:
         everywhere = Lanes.of(np.arange(count), data.steps)
         training = np.flatnonzero((everywhere.origin < (until or 0)) & data.observed.ravel())
         if until is not None:
+            ranges = (
+                *plausible_ranges(self.matrix[:, OWN_COLUMNS:], training),
+                *plausible_ranges(self.known[:, : self.users_known], training),
+            )
             flags = two_valued(self.known[training, : self.users_known])
             holiday_columns = range(self.known.shape[1] - HOLIDAY_COLUMNS * bool(country), self.known.shape[1])
             closed = fit_closed(self.known[training], self.history.values[training], flags)
             events = rare_values(self.known[training], (*flags, *holiday_columns))
-            self.fit = replace(self.fit, flags=flags, closed=closed, events=events)
+            self.fit = replace(self.fit, flags=flags, closed=closed, events=events, ranges=ranges)
+        inputs = (*self.matrix.T[OWN_COLUMNS:], *self.known.T[: self.users_known])
+        for column, (low, high) in zip(inputs, self.fit.ranges, strict=True):
+            column.clip(low, high, out=column)
         self.closed, self._eventful = (cells_with(self.known, values) for values in (self.fit.closed, self.fit.events))
 
         self.ordinary = np.where(self.closed | self._eventful, np.nan, self.history.values).astype(np.float32)
-        self.damped, self.level, self.scale, self.relative, self.surprise = np.empty((5, count), dtype=np.float32)
+        self.damped, self.level, self.scale, self.relative = np.empty((4, count), dtype=np.float32)
+        self.surprise, self.change = np.empty((2, count), dtype=np.float32)
         for part in slices(count, self._span, _CACHE_SIZED):
             self._measure(everywhere[part])
         phase = data.grid.phase[everywhere.origin]
         if until is not None:
             usable = training[np.isfinite(self.relative[training])]
             effects = fit_effects(self.known[usable], self.relative[usable], phase[usable], season)
-            self.fit = replace(self.fit, effects=effects, typical_scale=float(self.scale[training].mean()) or 1.0)
+            scales = self.scale[training]
+            typical = float(np.median(scales[scales > 0])) if scales.any() else 1.0
+            self.fit = replace(self.fit, effects=effects, typical_scale=typical)
         self.effect = effects_on(self.known, phase, self.fit.effects)
         for part in slices(count, SEASONS, _CACHE_SIZED):
             self._describe(everywhere[part])
@@ -111,7 +130,9 @@ class Panel:
         cells = lanes.cells(lanes.origin)
         level, scale = self.level_and_scale(replace(lanes, origin=lanes.origin - 1))
         latest = self.history.seasons.latest(lanes.origin - 1, lanes.origin)
-        expected = level + scale * self._like_steps(lanes, lanes.origin, latest).typical
+        like = self._like_steps(lanes, lanes.origin, latest)
+        expected = level + scale * like.typical
+        self.change[cells] = self.damped[cells] - like.last
         missing = np.isnan(self.damped[cells])
         expected = np.where(lanes.origin > 0, expected, self.level[cells])
         self.matrix[cells, VALUE] = np.where(missing, expected, self.damped[cells])
@@ -138,7 +159,20 @@ class Panel:
         summaries = summaries[inverse].reshape(*step.shape, -1)
         level, scale = (values[:, None, None] for values in self.level_and_scale(lanes))
         summaries[..., IN_TARGET_UNITS] = np.nan_to_num((summaries[..., IN_TARGET_UNITS] - level) / scale)
+        summaries[..., 0] += self._broken(lanes)[:, None] * (summaries[..., 1] - summaries[..., 0])
         return summaries
+
+    def _broken(self, lanes: Lanes) -> Floats:
+        """From 0 to 1: how far the last season should replace the profile, having lately been much the better guide.
+
+        A profile needs months to follow a store that has doubled. One odd week misleads both, and changes nothing.
+        """
+        length = int(np.clip(self._season, *_STEPS_TO_TELL_A_BREAK))
+        surprise, change = (np.abs(lanes.recent(errors, length)) for errors in (self.surprise, self.change))
+        both = np.isfinite(surprise + change)
+        missed, changed = (np.where(both, errors, 0).sum(axis=1) for errors in (surprise, change))
+        share = (missed / np.maximum(changed, 1e-3 * missed + 1e-30) - 1.5) / 1.5
+        return np.asarray(share.clip(0, 1) * (2 * both.sum(axis=1) > length))
 
     def _like_steps(self, lanes: Lanes, step: Cells, latest: Cells) -> LikeSteps:
         earlier = self.history.seasons.before(latest)
@@ -168,7 +202,7 @@ class Panel:
             return np.concatenate([array, np.zeros((count, *array.shape[1:]), dtype=array.dtype)])
 
         panel = copy.copy(self)
-        for name in ("ordinary", "damped", "level", "scale", "relative", "surprise", "matrix"):
+        for name in ("ordinary", "damped", "level", "scale", "relative", "surprise", "change", "matrix"):
             setattr(panel, name, longer(getattr(self, name)))
         panel.history = replace(self.history, values=longer(self.history.values), filled=longer(self.history.filled))
         return panel

@@ -6,7 +6,7 @@ import numpy as np
 
 from fitbook.samples.anchors import SEASONS, Floats, median
 
-IN_TARGET_UNITS = slice(1, 3)
+IN_TARGET_UNITS = slice(1, 4)
 """These summaries are not yet in scales from the level."""
 _AGAINST_TODAY = 0.65
 """A value is measured partly against today's level, and partly against that of its own day, which follows a drift."""
@@ -36,6 +36,7 @@ class LikeSteps:
         # Steps whose known inputs were alike count for more, which catches a series' own response to them.
         weight = self._known * _RECENCY / np.exp(np.minimum(_SIMILARITY * np.abs(gap), 12))
         self._weight = weight / np.maximum(_sums(weight), 1e-12)[:, None]
+        self._level, self._scale, self._last_gap = level, scale, gap[:, 0]
         self._spread = self._mean(np.abs(self._deviation))
 
     @property
@@ -44,15 +45,21 @@ class LikeSteps:
         bound = _OUTLYING * self._spread[:, None]
         return self._middle + self._mean(np.minimum(np.maximum(self._deviation, -bound), bound))
 
+    @property
+    def last(self) -> Floats:
+        """The newest of them, adjusted for its known inputs, in the target's units. NaN where it is missing."""
+        return np.asarray(self._values[:, 0] + self._scale * self._last_gap)
+
     def summaries(self) -> Floats:
         middle, deviation = self._middle, self._deviation
         mean = self._mean(np.where(self._known, self._values, 0))
+        typical = self.typical
         columns = [
-            self.typical,
+            typical,
+            np.where(self._known[:, 0], self.last, self._level + self._scale * typical),
             np.where(self._known.any(axis=1), mean, np.nan),
             median(self._values),
             middle,
-            middle + deviation[:, 0],
             middle + deviation[:, 1],
             middle + deviation[:, :4].mean(axis=1),
             self._spread,

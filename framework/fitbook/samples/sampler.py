@@ -38,6 +38,8 @@ class PanelFit:
     """Encoded known inputs, each with the value at which the target was always zero."""
     events: tuple[tuple[int, float], ...] = ()
     """Likewise, their rare values."""
+    ranges: tuple[tuple[float, float], ...] = ()
+    """What each encoded input is held within: the past-only ones, then the known ones."""
     effects: tuple[tuple[float, ...], ...] = ()
     """For each point of the season, how far each known input moves the target."""
     typical_scale: float = 1.0

@@ -22,6 +22,7 @@ from fitbook.samples.samples import Problem
 from fitbook.samples.splits import Split, backtest_steps, split_forecast, split_rows, split_windows
 from fitbook.samples.windows import WindowSampler
 from fitbook.studies.study import Study
+from fitbook.wording import Text
 
 DEFAULT_VALIDATION = 0.2
 
@@ -77,7 +78,11 @@ def prepare(study: Study, job: Job, split: Split) -> Prepared:
             f"Lower --test-size{', or try --no-time' if job.kind == 'rows' and roles.time else ''}."
         )
     if not job.algorithm.learns:
-        useless = dict.fromkeys(roles.features, "")
+        alone = Text(
+            f"{job.algorithm.name} reads only the target's own past, so the inputs are not used.",
+            f"{job.algorithm.name} 只使用目标自身的历史值，各输入列未予使用。",
+        )
+        useless: dict[str, str] = dict.fromkeys(roles.features, alone)
     else:
         categories = (match_name(name, roles.features) or name for name in job.settings.categorical)
         useless = useless_features(rows, roles, roles.features if job.settings.features else set(categories))
@@ -98,7 +103,7 @@ def prepare(study: Study, job: Job, split: Split) -> Prepared:
         sampler = RowSampler(data, job, preparation)
     else:
         sampler = (ForecastSampler if job.forecasts else WindowSampler).fitted(data, job, preparation, split)
-    return Prepared(sampler, tuple(filter(None, useless.values())))
+    return Prepared(sampler, tuple(useless.values()))
 
 
 def fit(

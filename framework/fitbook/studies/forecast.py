@@ -224,6 +224,14 @@ def _backtest_notes(job: Job, values: pd.DataFrame, coverage: float | None) -> I
             f"MAPE and MPE leave out {zeros:,} of {len(values):,} test points whose actual value is zero.",
             f"{len(values):,} 个测试点中有 {zeros:,} 个真实值为零，未计入 MAPE 和 MPE。",
         )
+    demand, forecast = values["actual"].sum(), values["predicted"].sum()
+    if zeros > len(values) / 2 and forecast < demand / 2 and demand > 0:
+        yield Text(
+            f"Warning: most values are zero, and the backtest's forecasts add up to {forecast / demand:.0%} of the "
+            "actual total. Absolute error aims at the median; to plan totals, train on squared error (--loss mse).",
+            f"警告：多数取值为零，回测预测值的总和仅为真实总和的 {forecast / demand:.0%}。"
+            "绝对误差对应的是中位数；如需规划总量，请改用平方误差（--loss mse）。",
+        )
     level = job.settings.level
     if coverage is not None:
         yield Text(
