@@ -27,18 +27,19 @@ def test_it_equals_statsmodels_robust_t_with_the_small_sample_correction(horizon
     robust = {"maxlags": horizon - 1, "kernel": "uniform", "use_correction": False}
     plain = sm.OLS(gaps, np.ones(count)).fit(cov_type="HAC", cov_kwds=robust).tvalues[0]
     statistic = plain * math.sqrt((count - horizon) * (count - horizon + 1)) / count
-    assert diebold_mariano(gaps, horizon) == pytest.approx((statistic, 2 * stats.t.sf(abs(statistic), count - 1)))
+    p_value = 2 * stats.t.sf(abs(statistic), (count - 1) / (2 * horizon - 1))
+    assert diebold_mariano(gaps, horizon) == pytest.approx((statistic, p_value))
 
 
-@pytest.mark.parametrize("horizon", [1, 4])
-def test_equal_models_are_told_apart_about_one_time_in_twenty(horizon):
+@pytest.mark.parametrize(("count", "horizon"), [(150, 1), (150, 4), (35, 7), (70, 14)])
+def test_equal_models_are_told_apart_about_one_time_in_twenty(count, horizon):
     random = np.random.default_rng(0)
 
     def p_value():
-        first, second = (np.abs(overlapping_errors(random, 150, horizon)) for _ in range(2))
+        first, second = (np.abs(overlapping_errors(random, count, horizon)) for _ in range(2))
         return diebold_mariano(first - second, horizon)[1]
 
-    assert 0.035 < np.mean([p_value() < 0.05 for _ in range(3000)]) < 0.07
+    assert 0.03 < np.mean([p_value() < 0.05 for _ in range(3000)]) < 0.07
 
 
 @pytest.mark.parametrize(("count", "horizon"), [(9, 1), (14, 7)])

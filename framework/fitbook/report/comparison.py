@@ -31,7 +31,7 @@ from fitbook.report.words import (
 from fitbook.results import Comparison, Points
 from fitbook.settings import CompareSettings
 
-_ENSEMBLE = "ensemble"
+ENSEMBLE = "ensemble"
 _MOST_STEPS_DRAWN = 60
 
 
@@ -83,7 +83,7 @@ def comparison_report(comparison: Comparison, reports: Mapping[str, Report] | No
 
 def _names(view: View, comparison: Comparison, reports: Mapping[str, Report]) -> dict[str, str]:
     say, baseline = view.say, view.outcome.baseline.name
-    names = {_ENSEMBLE: say("Ensemble", "集成（均值）"), baseline: baseline_name(say, view.baseline)}
+    names = {ENSEMBLE: say("Ensemble", "集成（均值）"), baseline: baseline_name(say, view.baseline)}
     names |= {name: report.model for name, report in reports.items()}
     return {name: names.get(name, name) for name in comparison.leaderboard["model"]}
 
@@ -192,7 +192,7 @@ def _design(view: View, comparison: Comparison) -> str:
 def _testing(view: View, comparison: Comparison) -> str:
     say, test, repeats = view.say, view.say(comparison.test_name), comparison.settings.get("repeats") or 1
     sentences = [method.baseline(view)]
-    if _ENSEMBLE in comparison.predicted:
+    if ENSEMBLE in comparison.predicted:
         sentences.append(
             say("The ensemble was the mean of the learned models' predictions.", "集成模型取各学习模型预测值的平均。")
         )

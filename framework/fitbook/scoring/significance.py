@@ -33,7 +33,10 @@ def diebold_mariano(differences: Floats, horizon: int = 1) -> tuple[float, float
         return (math.copysign(math.inf, mean), 0.0) if mean else (0.0, 1.0)
     correction = (count + 1 - 2 * horizon + horizon * (horizon - 1) / count) / count
     statistic = mean * math.sqrt(correction * count / variance)
-    return statistic, float(2 * stdtr(count - 1, -abs(statistic)))
+    # The variance sums 2H - 1 estimated covariances, and is that much less certain. With the usual count - 1 degrees
+    # of freedom, a test period of a few horizons tells equal models apart one time in five.
+    freedom = (count - 1) / (2 * horizon - 1)
+    return statistic, float(2 * stdtr(freedom, -abs(statistic)))
 
 
 def holm(p_values: Floats) -> Floats:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from fitbook.report.comparison import ENSEMBLE
 from fitbook.report.display import number
 from fitbook.report.words import joined, reference_name
 from fitbook.samples.dataset import Dataset, PanelData
@@ -17,7 +18,6 @@ from fitbook.studies.points import evaluate, last_values, losses
 from fitbook.studies.run import Finished
 from fitbook.wording import CHINESE, ENGLISH, Language, Text
 
-ENSEMBLE = "ensemble"
 SIGNIFICANCE = 0.05
 
 
@@ -53,9 +53,16 @@ class Leaderboard:
 
     @property
     def test_name(self) -> Text:
-        if self.first.in_time_order:
-            return Text("Diebold-Mariano test with the small-sample correction", "带小样本修正的 Diebold-Mariano 检验")
-        return Text("paired t-test", "配对 t 检验")
+        if not self.first.in_time_order:
+            return Text("paired t-test", "配对 t 检验")
+        english, chinese = (
+            "Diebold-Mariano test with the small-sample correction",
+            "带小样本修正的 Diebold-Mariano 检验",
+        )
+        if self.first.job.settings.horizon > 1:
+            english += ", its degrees of freedom divided by the number of autocovariances summed"
+            chinese += "（自由度除以方差估计中的自协方差项数）"
+        return Text(english, chinese)
 
     def verdict(self) -> Text:
         return Text(" ".join(self._sentences(ENGLISH)), "".join(self._sentences(CHINESE)))
