@@ -143,6 +143,13 @@ def test_best_toml_reproduces_the_winner(cli, command, line):
     assert Path("again/predictions.csv").read_bytes() == Path("tuned/predictions.csv").read_bytes()
 
 
+def test_a_second_search_starts_from_best_toml(cli):
+    line = "tune xgboost rows.csv --trials 2 --jobs 1 --json"
+    first = summary_of(cli(f"{line} --target y --n-estimators 5 --export none --out first"))
+    second = summary_of(cli(f"{line} --config first/best.toml --space max_depth=1,2 --out second"))
+    assert second["settings"] == first["settings"] | {"max_depth": second["settings"]["max_depth"]}
+
+
 def test_compare_writes_a_leaderboard_and_a_folder_a_model(cli):
     Path("job.toml").write_text("[set]\nxgboost.n_estimators = 5\nxgboost.max_depth = 9\n", encoding="utf-8")
     line = "compare series.csv --target y --models linear,xgboost --config job.toml --set xgboost.max-depth=2"

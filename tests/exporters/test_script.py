@@ -80,3 +80,17 @@ def test_it_brings_a_one_file_plugin_along(tmp_path):
     script = moved(tmp_path / "results", tmp_path)
     assert "'test worst'" in script.read_text(encoding="utf-8")
     assert exit_status(script) == 0
+
+
+def test_inputs_are_copied_after_the_working_folder_has_changed(tmp_path, monkeypatch):
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=62), "promo": np.arange(62) % 5})
+    monkeypatch.chdir(tmp_path)
+    frame.head(60).assign(sales=np.arange(60) % 7).to_csv("history.csv", index=False)
+    frame.tail(2).to_csv("ahead.csv", index=False)
+    settings = {"target": "sales", "horizon": 2, "known": "promo", "export": "repro"}
+    result = fitbook.forecast("linear", "history.csv", future="ahead.csv", **settings)
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    copies = result.export("out") / "repro_inputs"
+    for name in ("history.csv", "ahead.csv"):
+        assert (copies / name).read_bytes() == (tmp_path / name).read_bytes()

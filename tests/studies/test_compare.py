@@ -54,6 +54,7 @@ def test_a_panels_forecast_losses_are_averaged_by_origin(compare, make_stores):
     gaps = (table["linear"] - table["actual"]).abs() - (table["seasonal-naive"] - table["actual"]).abs()
     by_origin = gaps.groupby(table["date"] - pd.to_timedelta(table["step"], "D")).mean()
     assert result.summary["p_values"]["linear"] == pytest.approx(diebold_mariano(by_origin.to_numpy(), 3)[1])
+    assert "degrees of freedom divided by" in repr(result.report())
 
 
 def test_classes_are_ranked_by_accuracy_and_have_no_ensemble(compare, make_rows):
@@ -61,6 +62,24 @@ def test_classes_are_ranked_by_accuracy_and_have_no_ensemble(compare, make_rows)
     assert set(result.leaderboard["model"]) == {"mlp", "xgboost", "most-frequent"}
     assert result.leaderboard["accuracy"].is_monotonic_decreasing
     assert "does not do classification" in result.failures["linear"]
+
+
+@pytest.mark.parametrize("kind", [bool, int])
+def test_classes_come_back_as_they_were_given(compare, make_rows, kind):
+    frame = make_rows().assign(y=lambda frame: (frame["y"] > 10).astype(kind))
+    table = compare(frame, "xgboost").predictions
+    assert table["actual"].tolist() == frame["y"][table["row"] - 1].tolist()
+    assert set(table["xgboost"]) == {0, 1}
+
+
+def test_a_note_names_its_model_once(compare, make_series):
+    assert any(note.startswith("linear reads only") for note in compare(make_series(), "linear,scripted").notes)
+
+
+def test_loading_a_comparison_points_to_a_models_own_folder(compare, make_series, tmp_path):
+    folder = compare(make_series(), "linear", export="none").export(tmp_path / "out")
+    with pytest.raises(fitbook.InputError, match=r"such as .*out.linear\.$"):
+        fitbook.load(folder)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -31,6 +31,17 @@ def test_the_test_rows_do_not_choose_the_inputs(make_series, scripted, study, se
     assert any(note.startswith("Dropped") and "noise" in note for note in first.notes)
 
 
-def test_a_row_model_keeps_one_input_even_if_none_helps(make_rows, scripted):
-    result = fitbook.run("scripted", make_rows()[["noise", "y"]], target="y", select_features=True, plugins=[scripted])
+def test_a_row_model_keeps_one_input_even_if_none_helps(make_series, scripted):
+    frame = make_series(500).rename(columns={"x": "noise"})
+    # The link that the 320 training rows show is reversed in the later ones.
+    frame["y"] = np.where(frame.index < 320, 1, -1) * frame["noise"]
+    result = fitbook.run("scripted", frame, target="y", select_features=True, plugins=[scripted])
     assert result.summary["features"] == ["noise"]
+    assert "No input helps on validation rows; noise was kept, because the model needs one." in result.notes
+
+
+@pytest.mark.parametrize(("algorithm", "unused"), [("linear", []), ("scripted", ["x"])])
+def test_selection_praises_no_input_of_a_model_that_reads_none(make_series, scripted, algorithm, unused):
+    frame = make_series().drop(columns=unused)
+    result = fitbook.run(algorithm, frame, target="y", window_size=3, select_features=True, plugins=[scripted])
+    assert not any("helps" in note for note in result.notes)

@@ -88,7 +88,9 @@ class Model:
         """`folder` is a results folder, or the `model` folder inside one."""
         folder = folder / "model" if (folder / "model").is_dir() else folder
         if not (folder / MANIFEST).is_file():
-            raise InputError(f"{folder} holds no saved model. Give the results folder of one run or forecast.")
+            inside = sorted(str(found.parents[1]) for found in folder.glob(f"*/model/{MANIFEST}"))
+            example = f", such as {inside[0]}" if inside else ""
+            raise InputError(f"{folder} holds no saved model. Give the results folder of one run or forecast{example}.")
         try:
             model = cls._from_files(registry, _read(folder))
         except InputError:

@@ -67,7 +67,10 @@ def compare_models(
     notes = [note for note in board.first.notes if all(note in each.notes for each in outcomes.values())]
     for name, outcome in outcomes.items():
         own = (note for note in outcome.notes if note not in notes)
-        notes += [Text(f"{name}: {note}", f"{name}：{getattr(note, 'zh', note)}") for note in own]
+        notes += [
+            note if note.startswith(f"{name} ") else Text(f"{name}: {note}", f"{name}：{getattr(note, 'zh', note)}")
+            for note in own
+        ]
     notes += [Text(f"{name} failed: {error}", f"{name} 运行失败：{error}") for name, error in failures.items()]
     differing = {*_OWN_SETTINGS, "split_window", "horizon"} - given.keys()
     shared = board.first.job.values().keys() & Settings.declared().keys() - differing

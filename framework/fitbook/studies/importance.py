@@ -55,25 +55,32 @@ def permutation_importance(model: Model, data: Dataset, cells: Cells) -> tuple[p
 
 def with_selected_features(study: Study, job: Job, monitor: Monitor) -> Study:
     """The study without the inputs that do not help on validation rows."""
-    if not job.settings.select_features:
+    if not (job.settings.select_features and job.algorithm.learns and study.data.roles.features):
         return study
     monitor.stage(Text("Selecting inputs", "正在筛选输入"))
     split = validation_split(study, job)
     model = fit(study, job, split, monitor).model
     table, error = permutation_importance(model, study.data, split.validation)
-    helps = table["importance"] > np.maximum(table["spread"], _NEGLIGIBLE * error)
-    # A model with nothing else to read keeps its best input.
-    helps.iloc[: int(job.kind == "rows" or not job.settings.target_history)] = True
-    dropped = list(table.loc[~helps, "feature"])
-    names = listing(dropped, 30)
-    note = (
-        Text(
-            f"Dropped the inputs that did not help on validation rows: {names}.",
-            f"已剔除在验证集上没有帮助的输入：{names}。",
+    idle = list(table.loc[table["importance"] <= np.maximum(table["spread"], _NEGLIGIBLE * error), "feature"])
+    notes = []
+    if idle and len(idle) == len(table) and (job.kind == "rows" or not job.settings.target_history):
+        best = idle.pop(0)
+        notes.append(
+            Text(
+                f"No input helps on validation rows; {best} was kept, because the model needs one.",
+                f"各输入在验证集上均无帮助；因模型至少需要一个输入，保留了 {best}。",
+            )
         )
-        if dropped
-        else Text("No input was dropped: each helps on validation rows.", "各输入在验证集上均有帮助，未剔除任何输入。")
-    )
-    return replace(
-        study, data=replace(study.data, roles=without(study.data.roles, dropped)), notes=(*study.notes, note)
-    )
+    if idle:
+        names = listing(idle, 30)
+        notes.append(
+            Text(
+                f"Dropped the inputs that did not help on validation rows: {names}.",
+                f"已剔除在验证集上没有帮助的输入：{names}。",
+            )
+        )
+    if len(table) and not notes:
+        notes.append(
+            Text("No input was dropped: each helps on validation rows.", "各输入在验证集上均有帮助，未剔除任何输入。")
+        )
+    return replace(study, data=replace(study.data, roles=without(study.data.roles, idle)), notes=(*study.notes, *notes))

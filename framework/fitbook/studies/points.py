@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,3 +83,25 @@ def error_on(model: Model, sampler: Sampler, data: Dataset, cells: Cells) -> flo
     values = predict_points(model, sampler, data, cells, scored=True).values
     mean = float(losses(model, values["actual"], values["predicted"]).mean())
     return mean**0.5 if error_name(model) == "rmse" else mean
+
+
+def forecast_table(future: Points) -> pd.DataFrame:
+    """`method` appears only when some series got the baseline instead of the model."""
+    mixed = "by_model" in future.values and not future.values["by_model"].all()
+    return future.table("step", "predicted", "lower", "upper", *(["method"] if mixed else []))
+
+
+def with_typed_labels(
+    table: pd.DataFrame, classes: Sequence[str], names: Iterable[str] = ("actual", "predicted")
+) -> pd.DataFrame:
+    """Classes are handled as text; give them back as the numbers or booleans that they were."""
+    typed: dict[str, Any]
+    if classes and set(classes) <= {"True", "False"}:
+        typed = {"True": True, "False": False}
+    elif classes and all(re.fullmatch(r"0|-?[1-9]\d{0,14}", label) for label in classes):
+        typed = {label: int(label) for label in classes}
+    else:
+        return table
+    columns = [name for name in names if name in table and table[name].dropna().isin(typed).all()]
+    converted = {name: table[name].map(typed) for name in columns}
+    return table.assign(**{name: c.convert_dtypes() if c.hasnans else c for name, c in converted.items()})

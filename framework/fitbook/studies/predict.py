@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +16,7 @@ from fitbook.samples.future import read_like, require_known, same_conventions, w
 from fitbook.samples.splits import origins, whole_windows
 from fitbook.studies.fitting import sampler_for
 from fitbook.studies.forecast import last_origins, series_notes, with_intervals
-from fitbook.studies.points import PROBABILITY, predict_points
+from fitbook.studies.points import PROBABILITY, forecast_table, predict_points, with_typed_labels
 from fitbook.studies.study import Source
 from fitbook.wording import Language, Text
 
@@ -99,23 +97,3 @@ class SavedModel:
     def _points(self, data: RowData | PanelData, cells: np.ndarray) -> Points:
         sampler = sampler_for(data, self._model.job, self._model.preparation)
         return predict_points(self._model, sampler, data, cells, scored=False)
-
-
-def forecast_table(future: Points) -> pd.DataFrame:
-    """`method` appears only when some series got the baseline instead of the model."""
-    mixed = "by_model" in future.values and not future.values["by_model"].all()
-    return future.table("step", "predicted", "lower", "upper", *(["method"] if mixed else []))
-
-
-def with_typed_labels(table: pd.DataFrame, classes: Sequence[str]) -> pd.DataFrame:
-    """Classes are handled as text; give them back as the numbers or booleans that they were."""
-    typed: dict[str, Any]
-    if classes and set(classes) <= {"True", "False"}:
-        typed = {"True": True, "False": False}
-    elif classes and all(re.fullmatch(r"0|-?[1-9]\d{0,14}", label) for label in classes):
-        typed = {label: int(label) for label in classes}
-    else:
-        return table
-    columns = [name for name in ("actual", "predicted") if name in table and table[name].dropna().isin(typed).all()]
-    converted = {name: table[name].map(typed) for name in columns}
-    return table.assign(**{name: c.convert_dtypes() if c.hasnans else c for name, c in converted.items()})

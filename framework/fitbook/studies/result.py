@@ -25,7 +25,8 @@ from fitbook.report.files import write_csv
 from fitbook.report.model import Destination, Report
 from fitbook.results import Comparison, Outcome, side_by_side
 from fitbook.studies.folder import SUMMARY, ResultsFolder
-from fitbook.studies.predict import SavedModel, forecast_table, with_typed_labels
+from fitbook.studies.points import forecast_table, with_typed_labels
+from fitbook.studies.predict import SavedModel
 from fitbook.studies.study import Source
 from fitbook.wording import Language
 
@@ -179,6 +180,9 @@ class Result(Exportable):
 
             write_csv(outcome.search.trials, folder / "trials.csv")
             chosen = {name: value for name, value in outcome.job.values().items() if value not in (None, ())}
+            if not outcome.job.forecasts:
+                # It is always 1 here, and `tune` would take a file that names it for a forecast's.
+                del chosen["horizon"]
             (folder / "best.toml").write_text(tomli_w.dumps(chosen), encoding="utf-8")
         return _attempt(lambda: self._model.save(folder / "model", outcome.versions))
 
@@ -199,7 +203,8 @@ class ComparisonResult(Exportable):
         """The test points, with one column of predictions a model."""
         keys, values = self.outcome.points.keys, self.outcome.points.values
         ours = pd.concat([values[_point_columns(self.outcome.first)], self.outcome.predicted], axis=1)
-        return side_by_side(keys, ours)
+        labelled = ["actual", *self.outcome.predicted.columns]
+        return side_by_side(keys, with_typed_labels(ours, self.outcome.first.classes, labelled))
 
     def _build_report(self) -> Report:
         try:

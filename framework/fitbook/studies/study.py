@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -43,6 +43,9 @@ def open_study(registry: Registry, source: Source, job: Job, future: Source | No
 
 def study_of(registry: Registry, table: Table, job: Job, future: Source | None) -> Study:
     settings = job.settings
+    # The files are copied at export, by when the working folder may be another.
+    table = replace(table, source=table.source and table.source.absolute())
+    future_input = Path(future).expanduser().absolute() if isinstance(future, str | Path) else future
     roles, notes = choose_roles(table, settings, windows=job.kind != "rows")
     data: Dataset
     if job.kind == "rows":
@@ -59,7 +62,6 @@ def study_of(registry: Registry, table: Table, job: Job, future: Source | None) 
             data = with_future(data, future, settings)
         if settings.season and settings.season >= data.end:
             raise InputError(f"--season {settings.season} never repeats in the data's {data.end} steps; lower it.")
-    future_input = Path(future).expanduser() if isinstance(future, str) else future
     return Study(registry, table, data, (*table.notes, *notes, *data.notes), future_input)
 
 
