@@ -52,6 +52,11 @@ def test_a_clean_file_needs_no_note(read):
         ("sep=;\n" + (HEADER + ROWS).replace(",", ";"), "row 2"),
         (HEADER + ROWS + "\nSource: shops, by hand\n注：无,,\n", "footnotes"),
         (HEADER + ROWS + "Total,,35.5\n", "totals"),
+        *(
+            (HEADER + ROWS + f"{word},,35.5\n", "totals")
+            for word in ("Gesamtergebnis", "Total général", "小计", "總和")
+        ),
+        (HEADER + "合计,,35.5\n" + ROWS, "totals"),
         (HEADER + ",,kg\n" + ROWS, "units"),
         (HEADER + each_row("{},{}"), "row names"),
         ("," + HEADER + each_row("{},{}"), "row names"),
@@ -78,7 +83,7 @@ def test_encodings_are_detected(read, name, encoding):
 
 def test_a_column_lost_to_the_encoding_names_the_option(read):
     content = "銷量,y\n1,2\n".encode("big5")
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match=r"--encoding \(gbk, big5\)"):
         read(content).find("銷量")
     assert read(content, encoding="big5").column("銷量").tolist() == [1]
 
@@ -101,6 +106,7 @@ def test_names_match_loosely_and_are_made_distinct(read):
         ("a;b;;,,\n1,5;2;;\n2,5;3;;,\n;;;,,\n", {"a": [1.5, 2.5], "b": [2, 3]}),
         ("a,b\nx,2\n", {"a": ["x"], "b": [2]}),
         ("a,b\nx,u\ny,\n", {"a": ["x", "y"], "b": ["u", None]}),
+        ("a,b\nTotal,3\nx,1\nTotal,5\n", {"a": ["Total", "x", "Total"], "b": [3, 1, 5]}),
         ("0,1,2\n5,3,9\n4,4,4\n", {"0": [5, 4], "1": [3, 4], "2": [9, 4]}),
         ("item,2019,2020\nx,3,9\ny,4,4\n", {"item": ["x", "y"], "2019": [3, 4], "2020": [9, 4]}),
         ('a,b\n"x\n""y"", z",1\nw,2\n', {"a": ['x\n"y", z', "w"], "b": [1, 2]}),
@@ -147,6 +153,13 @@ def test_options_settle_doubt(read):
     assert read("a b\n1 2\n", separator="space").frame.to_dict("list") == {"a": [1], "b": [2]}
 
 
+def test_options_for_another_kind_of_input_are_noted(read):
+    from_frame = read_table(CLEAN, ReadSettings(sheet="2", header_row=3))
+    assert_frame_equal(from_frame.frame, CLEAN)
+    assert from_frame.notes[0].endswith("ignored: --sheet, --header-row.")
+    assert read(HEADER + ROWS, sheet="2", header_row=1, encoding="gbk").notes[0].endswith("ignored: --sheet.")
+
+
 def test_an_absent_file_or_a_folder(tmp_path):
     for path, message in ((tmp_path / "absent.csv", "no file"), (tmp_path, "folder")):
         with pytest.raises(InputError, match=message):
@@ -158,6 +171,15 @@ def test_other_formats(tmp_path, suffix):
     path = tmp_path / f"table{suffix}"
     CLEAN.to_parquet(path) if suffix == ".parquet" else CLEAN.to_excel(path, index=False, startrow=2, startcol=1)
     assert_frame_equal(read_table(path, ReadSettings()).frame, CLEAN)
+
+
+@pytest.mark.parametrize("grades", [[3, 1], ["3", "1"]])
+def test_numbers_saved_to_parquet_as_categories_stay_categories(tmp_path, grades):
+    pd.DataFrame({"grade": pd.Categorical(grades), "y": [3, 1]}).to_parquet(tmp_path / "a.parquet")
+    assert read_table(tmp_path / "a.parquet", ReadSettings()).frame.to_dict("list") == {
+        "grade": ["3", "1"],
+        "y": [3, 1],
+    }
 
 
 def test_the_content_decides_the_format(tmp_path, read):

@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 
 from fitbook.data.labels import as_labels, sorted_labels
 from fitbook.data.reading import read_table
+from fitbook.data.stamps import stamps_of
 from fitbook.errors import InputError
 from fitbook.settings import ReadSettings
 
@@ -25,6 +26,8 @@ NAN = np.nan
         (["0.07%", "-12 %", "５％"], [0.0007, -0.12, 0.05]),
         (["$3", "-¥4.5", "€ 6", "7元", "($1,200.00)"], [3, -4.5, 6, 7, -1200]),
         (["133.19K", "2M", "1.5B", "3万", "1.1亿"], [133_190, 2e6, 1.5e9, 30_000, 1.1e8]),
+        (["3萬", "1.1億", "2百萬元"], [30_000, 1.1e8, 2e6]),
+        (["1,5 kr", "2 zł", "3 Kč"], [1.5, 2, 3]),
         (["2.20E+12", "+3", "−4", ".5", "6-"], [2.2e12, 3, -4, 0.5, -6]),
         (["1", "NA", "None", "?", "--", "-", "#DIV/0!", ""], [1, *[NAN] * 7]),
         (["1.5", "inf", "-Infinity", "∞"], [1.5, NAN, NAN, NAN]),
@@ -91,6 +94,11 @@ def test_the_decimal_mark_comes_from_other_columns_or_from_the_user(read, read_c
     assert [read_cells(["1,234"], decimal=mark).column("x")[0] for mark in ("point", "comma")] == [1234, 1.234]
 
 
+def test_two_decimal_marks_in_one_column_are_an_error(read_cells):
+    with pytest.raises(InputError, match="decimal commas, as in '2,5' in row 3"):
+        read_cells(["1.5", "2,5", "3.5", "4,5"]).column("x")
+
+
 def test_known_types_carry_over_to_a_short_file(read):
     table = read("code,amount,other\n12,20210628,oops\n", text=["CODE", "absent"], numbers=["amount", "other"])
     assert (table.column("code")[0], table.column("amount")[0]) == ("12", 20210628)
@@ -122,6 +130,9 @@ def test_dates(read_cells, form):
             (cell, "2021-06-28 18:05")
             for cell in ("2021/6/28 下午6:05", "6/28/2021 6:05:00 PM", "2021年6月28日18时05分")
         ),
+        *((cell, "2021-03-28") for cell in ("28. März 2021", "28-Mrz-21", "28 mars 2021", "2021/3/28 週日")),
+        ("28 juil. 2021", "2021-07-28"),
+        ("28.06.2021 18:05 Uhr", "2021-06-28 18:05"),
         ("2021-06-28 24:00", "2021-06-29"),
         ("2021-06-28T01:02:03.250Z", "2021-06-28 01:02:03.25"),
     ],
@@ -133,6 +144,25 @@ def test_periods_and_clocks(read_cells, cell, stamp):
 def test_spreadsheet_day_numbers_need_a_telling_name(read):
     frame = read("date,price\n44375,44375\n").frame
     assert frame.iloc[0].tolist() == [pd.Timestamp("2021-06-28"), 44375]
+
+
+@pytest.mark.parametrize("cells", [["2020.09", "2020.10", "2021.01"], ["09.2020", "10.2020", "01.2021"]])
+def test_dotted_months_need_a_telling_name_or_to_be_the_time(read, cells):
+    table = read("Monat,x\n" + "".join(f"{cell},{cell}\n" for cell in cells))
+    months = pd.to_datetime(["2020-09", "2020-10", "2021-01"])
+    assert_array_equal(table.column("Monat"), months)
+    assert table.column("x").tolist() == [float(cell) for cell in cells]
+    assert_array_equal(stamps_of(table, ["x"]), months)
+
+
+@pytest.mark.parametrize("times", [[2020.1, 2020.2, 2020.25], [1.2, 2.2, 3.2]])
+def test_decimal_times_stay_numbers(read, times):
+    assert stamps_of(read("\n".join(map(str, ["time", *times]))), ["time"]).tolist() == times
+
+
+def test_a_time_column_of_text_shows_a_cell_that_is_no_date(read_cells):
+    with pytest.raises(InputError, match="such as '44376'"):
+        stamps_of(read_cells(["2021-06-28", "44376", "2021-06-30", "44378"]), ["x"])
 
 
 def test_day_or_month_first(read_cells):

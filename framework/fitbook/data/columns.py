@@ -146,6 +146,11 @@ class ColumnReader:
         values = comma if decimal == "comma" else point
         if column.rows(strays := np.isnan(values)):
             cell, where = column.first(strays)
+            if not column.rows(np.isnan(point) & np.isnan(comma)):
+                raise Unreadable(
+                    f"The column {name!r} mixes decimal points and decimal commas, as in {where}. "
+                    "Write them in one way, or name the column in --exclude or --categorical."
+                )
             if required or column.only_few(strays):
                 raise Unreadable(
                     f"The column {name!r} should hold numbers, but has {where}. Correct the cell, give "
@@ -160,7 +165,7 @@ class ColumnReader:
         elif column.rows(matches(cells, ".*,.*")):
             self.remarks.conventions["decimal"].add(decimal)
             self.remarks.add("thousands", name)
-        for remark, pattern in (("percent", ".*%.*"), ("suffix", r".*\d ?[kKMB千百万亿].*")):
+        for remark, pattern in (("percent", ".*%.*"), ("suffix", r".*\d ?(?:[kKMB](?:[^rč].*)?|[千百万亿萬億].*)")):
             if column.rows(matches(cells, pattern)):
                 self.remarks.add(remark, name)
         return self._finish_numbers(name, pd.Series(values[column.codes], copy=False), required)

@@ -20,9 +20,11 @@ _SERIAL_NAMES = ("date", "datetime", "timestamp", "日期", "时间")
 
 
 def dates_in_numbers(name: str, values: NDArray[Any]) -> Stamps | None:
-    """20210628 and its kin where they plausibly are dates, and a spreadsheet's day numbers under a telling name."""
+    """20210628 and its kin where they plausibly are dates, and day numbers or 2021.06 under a telling name."""
     if name.casefold() in _SERIAL_NAMES and 25_000 <= np.fmin.reduce(values) <= np.fmax.reduce(values) < 60_000:
         return np.asarray(np.datetime64("1899-12-30", "us") + np.round(values * 86_400.0).astype("m8[s]"))
+    if named_like_date(name) and (months := dates.dotted_months(values)) is not None:
+        return months
     if named_like_identifier(name) or (stamps := dates.compact_dates(values)) is None:
         return None
     # A few amounts or codes can be dates by chance, and more easily so with six digits.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -19,14 +19,26 @@ SECOND = 1_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3_600 * SECOND, 86_400 * SECOND
 ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?"
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = (
-    r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+# In English, German and French.
+_MONTHS = (
+    "jan|january|januar|janv|janvier",
+    "feb|february|februar|févr|février",
+    "mar|march|mär|mrz|märz|mars",
+    "apr|april|avr|avril",
+    "may|mai",
+    "jun|june|juni|juin",
+    "jul|july|juli|juil|juillet",
+    "aug|august|août",
+    "sep|sept|september|septembre",
+    "oct|october|okt|oktober|octobre",
+    "nov|november|novembre",
+    "dec|december|dez|dezember|déc|décembre",
 )
+_MONTH = rf"(?P<name>{'|'.join(_MONTHS)})\.?"
+_QUARTERS = ("1|一", "2|二", "3|三", "4|四")
 _YEAR, _ANY_YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _DATES = (
-    rf"{_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?) ?[日号]?",
+    rf"{_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?) ?[日号號]?",
     rf"(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?{_ANY_YEAR}",
     rf"{_YEAR} ?[-/年m] ?(?P<month>\d\d?) ?(?:月份?)?",
     r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
@@ -42,10 +54,10 @@ _DATES = (
 _CLOCK = (
     r"(?P<half>上午|下午)? ?(?P<hour>\d\d?)"
     r"(?:[:.时点](?P<minute>\d\d?)分?(?:[:.]?(?P<seconds>\d\d(?:[.,]\d+)?)秒?)?|[时点])"
-    r" ?(?P<meridiem>[ap]m)?"
+    r" ?(?:(?P<meridiem>[ap]m)|uhr)?"
 )
 _ZONE = r"(?P<zone>z|utc|gmt|(?:utc|gmt)?(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\(?(?:星期|周)[一二三四五六日天]\)?)"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|\(?(?:星期|周|週)[一二三四五六日天]\)?)"
 _STAMP = rf"(?:{_WEEKDAY},? )?(?P<date>.+?)(?: ?{_WEEKDAY})?(?:(?:,? +|[t_日]){_CLOCK} ?{_ZONE}?)?"
 
 
@@ -89,9 +101,9 @@ def parse_dates(cells: Cells) -> WrittenDates:
         fields["month"][unread] = fields["day"][unread] = 1
         for name, found in groups(dates.take(unread), pattern).items():
             if name == "name":
-                fields["month"][unread] = _position(pc.utf8_slice_codeunits(found, 0, 3), _MONTHS) + 1
+                fields["month"][unread] = _position(found, _MONTHS) + 1
             elif name == "quarter":
-                fields["month"][unread] = _position(found, list("1234一二三四")) % 4 * 3 + 1
+                fields["month"][unread] = _position(found, _QUARTERS) * 3 + 1
             else:
                 fields[name][unread] = to_floats(found, absent=1)
     offset = to_floats(stamp["zone_hours"], 0) * HOUR + to_floats(stamp["zone_minutes"], 0) * MINUTE
@@ -115,8 +127,8 @@ def _clock(found: dict[str, Cells]) -> Floats:
     return np.where((clock <= DAY) & (minute < 60) & (seconds < 61), clock, np.nan)
 
 
-def _position(cells: Cells, words: list[str]) -> Floats:
-    return np.asarray(pc.index_in(cells, pa.array(words)).cast(pa.float64()))
+def _position(cells: Cells, patterns: Sequence[str]) -> Floats:
+    return np.select([matches(cells, pattern) for pattern in patterns], list(np.arange(len(patterns))), np.nan)
 
 
 def assemble(year: Floats, month: Floats | float, day: Floats | float, clock: Floats | float = 0) -> Stamps:
@@ -142,6 +154,21 @@ def compact_dates(numbers: NDArray[Any]) -> Stamps | None:
     clock = hour * HOUR + minute * MINUTE + second * SECOND
     stamps = assemble(np.where(valid, padded // 1e10, np.nan), month, day, clock)
     return stamps if (np.isnat(stamps) == np.isnan(numbers)).all() else None
+
+
+def dotted_months(numbers: NDArray[Any]) -> Stamps | None:
+    """2021.06 or 6.2021 as months, if that is what all of them are. Taken as numbers, they would sort wrongly."""
+    if not (numbers[:100] % 1 > 0).any():
+        return None
+    whole = np.floor(numbers)
+    for scale in (100, 10_000):
+        digits = np.round((numbers - whole) * scale, 6)
+        year, month = (whole, digits) if scale == 100 else (digits, whole)
+        stamps = assemble(np.where((year >= 1900) & (year < 2100) & (digits % 1 == 0), year, np.nan), month, 1)
+        # 1.2 alone is not January 2000.
+        if (np.isnat(stamps) == np.isnan(numbers)).all() and (digits % 100 > 0).any():
+            return stamps
+    return None
 
 
 def on_one_clock(wall: Stamps, offset: Floats, hours: float | None) -> tuple[Stamps, float | None]:

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from fitbook.data.cells import from_series, to_cells, trimmed
+from fitbook.data.cells import from_series, matches, to_cells, trimmed
 from fitbook.data.labels import as_labels
 from fitbook.data.layout import Body
 from fitbook.data.limits import require_memory, require_size, require_width
+from fitbook.data.numerals import PLAIN
 from fitbook.errors import InputError
 
 
@@ -28,9 +29,12 @@ def read_parquet(path: Path) -> pd.DataFrame:
             needed = 3 * max(unpacked, 8 * about.num_rows * about.num_columns)
             require_memory(needed, f"Reading {path.name}", "Keep fewer rows or columns.")
             frame: pd.DataFrame = file.read().to_pandas(date_as_object=False)
+            written = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path.name} is damaged or not a Parquet file. Export it again.") from error
-    return frame
+    # Arrow restores categories of text only.
+    categories = {column["name"] for column in written if column["pandas_type"] == "categorical"}
+    return frame.astype({name: "category" for name in frame.columns if str(name) in categories})
 
 
 def frame_body(frame: pd.DataFrame) -> Body:
@@ -56,8 +60,9 @@ def typed_column(column: pd.Series) -> Any:
     """A Series of one of the table's types, or cells that are still to be read."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         values = pd.Series(column.cat.categories.array.take(column.cat.codes.to_numpy(), allow_fill=True))
-        # Numbers that were declared categories stay categories.
-        return as_labels(values) if values.dtype.kind in "iuf" else typed_column(values)
+        # Numbers that were declared categories stay categories, written as text or not.
+        are_numbers = matches(to_cells(column.cat.categories), PLAIN).all() or values.dtype.kind in "iuf"
+        return as_labels(values) if are_numbers else typed_column(values)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if isinstance(column.dtype, pd.ArrowDtype):

@@ -30,7 +30,8 @@ from fitbook.wording import Text
 
 _TOP_ROWS, _BOTTOM_ROWS = 100, 40
 _TOTAL = re.compile(
-    r"(?i)((grand )?totals?|sum|summe|gesamt|average|mean|合\s*计|总\s*计|總計|合計|汇总|平均值?)\s*[:：]?"
+    r"(?i)((grand |sub-?)?total[es]?|total g[eé]n[eé]ral|totaal|sum|summ?[ae]|razem|average|mean"
+    r"|(ins)?gesamt|gesamtsumme|(gesamt)?ergebnis|[合总總小共]\s*[计計]|[总總]和|汇总|平均值?)\s*[:：]?"
 )
 _PROSE = re.compile(r"(?is)[#*©注（(].*|(notes?|source)\b.*|.*(：|: ).*|.*:|(\S+ ){4}.*")
 
@@ -121,14 +122,24 @@ class _Glimpse:
                 )
 
     def first_data(self, header: int) -> int:
-        """The first row past any units or translated names under the header."""
+        """The first row past any units, translated names or total under the header."""
         row = header + 1
         while row < min(header + 4, len(self.rows) - 1) and not self.value[row].any():
             # One word in a full row is more likely a slip in the data.
             if self.words[row] + (self.widths[row] < self.widths[header]) < 2:
                 break
             row += 1
-        return row
+        return row + (row < len(self.rows) - 1 and self._is_total(row))
+
+    def _is_total(self, row: int) -> bool:
+        return bool(_TOTAL.fullmatch(self._label(row)))
+
+    def _label(self, row: int) -> str:
+        """The row's first cell, unless that is a value or other rows have it too, as a series' name would."""
+        column = int(np.argmax(self.filled[row]))
+        opening: str = self.text[row, column]
+        is_data = self.value[row, column] or opening in MISSING or (self.text[:, column] == opening).sum() > 1
+        return "" if is_data else opening
 
     def first_footnote(self, first: int, width: int) -> int:
         end = len(self.rows)
@@ -141,11 +152,9 @@ class _Glimpse:
         return end
 
     def _is_footnote(self, row: int, width: int, apart: bool) -> bool:
-        column = int(np.argmax(self.filled[row]))
-        opening = self.text[row, column]
-        if self.value[row, column] or opening in MISSING or (self.text[:, column] == opening).sum() > 1:
+        if not (opening := self._label(row)):
             return False
-        if _TOTAL.fullmatch(opening):
+        if self._is_total(row):
             return True
         narrow, prose = self.widths[row] <= width / 2, bool(_PROSE.fullmatch(opening))
         if self.words[row]:
@@ -222,7 +231,7 @@ def _margin_notes(glimpse: _Glimpse, header: int, first: int, end: int) -> list[
             )
         )
     for rows, en, zh in (
-        (range(header + 1, first), "units or further names", "单位或附加列名"),
+        (range(header + 1, first), "units, further names or totals", "单位、附加列名或合计"),
         (range(end, len(glimpse.rows)), "footnotes or totals", "脚注或合计"),
     ):
         if rows:

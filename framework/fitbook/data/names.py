@@ -47,7 +47,7 @@ def named_like_identifier(name: str) -> bool:
 
 
 def named_like_date(name: str) -> bool:
-    return bool(re.search(r"(?i)date|datum|time|month|period|日期|时间|月份|年月", name))
+    return bool(re.search(r"(?i)date|datum|time|month|monat|period|日期|时间|月份|年月", name))
 
 
 def quoted(names: Iterable[object], most: int = 5) -> str:

@@ -26,8 +26,12 @@ _POWERS = {
     "千万": 7,
     "亿": 8,
     "万亿": 12,
+    "萬": 4,
+    "百萬": 6,
+    "千萬": 7,
+    "億": 8,
 }
-_CURRENCY = r"(?:(?:US|HK|NT|[ACRS])?\p{Sc}|USD|EUR|GBP|CNY|RMB|CHF|JPY|元|美元)"
+_CURRENCY = r"(?:(?:US|HK|NT|[ACRS])?\p{Sc}|USD|EUR|GBP|CNY|RMB|CHF|JPY|PLN|SEK|NOK|DKK|CZK|zł|kr|Kč|元|美元)"
 _DIGITS = {
     "point": r"(?:\d+|[1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+",
     "comma": r"(?:\d+|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d+)?|,\d+",

@@ -58,7 +58,7 @@ def read_table(
         pd.DataFrame(columns, copy=False),
         path,
         sheet.encoding,
-        (*sheet.notes, *body.notes, *naming_notes, *reader.remarks.notes()),
+        (*sheet.notes, *_idle_options(sheet, settings), *body.notes, *naming_notes, *reader.remarks.notes()),
         reader.problems,
         frozenset(reader.unread_dates),
         {setting: next(iter(values)) for setting, values in reader.remarks.conventions.items() if len(values) == 1},
@@ -91,6 +91,18 @@ def _read_file(path: Path, settings: ReadSettings, text: Collection[str]) -> tup
             f"{path} cannot be read ({error.strerror}). If another program has it open, close it."
         ) from error
     return sheet, find_body(sheet, settings)
+
+
+def _idle_options(sheet: Sheet, settings: ReadSettings) -> list[str]:
+    """A note on the options for another kind of input. They are no error, since one config may serve several."""
+    is_text, has_cells = bool(sheet.encoding), bool(sheet.columns)
+    applies = {"sheet": has_cells and not is_text, "header_row": has_cells, "encoding": is_text, "separator": is_text}
+    idle = ", ".join(f"--{name.replace('_', '-')}" for name in applies if getattr(settings, name) and not applies[name])
+    note = Text(
+        f"Options that do not apply to this kind of input were ignored: {idle}.",
+        f"已忽略不适用于此类输入的选项：{idle}。",
+    )
+    return [note] if idle else []
 
 
 def _named_as_categories(settings: ReadSettings) -> list[str]:

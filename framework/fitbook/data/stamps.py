@@ -10,7 +10,17 @@ import numpy as np
 import pandas as pd
 
 from fitbook.data.cells import to_cells
-from fitbook.data.dates import HOUR, MINUTE, SECOND, Floats, assemble, compact_dates, parse_clocks
+from fitbook.data.dates import (
+    HOUR,
+    MINUTE,
+    SECOND,
+    Floats,
+    assemble,
+    compact_dates,
+    dotted_months,
+    look_like_dates,
+    parse_clocks,
+)
 from fitbook.data.names import quoted
 from fitbook.data.table import Table
 from fitbook.errors import InputError
@@ -39,9 +49,11 @@ def stamps_of(table: Table, time: Sequence[str]) -> pd.Series:
     parts = time_parts(table, time)
     if len(parts) == 1:
         column = table.column(time[0])
-        # In a file of a row or two, the reader could not tell 20210628 from an amount.
-        compact = None if column.dtype.kind == "M" else compact_dates(column.to_numpy())
-        return column if compact is None else pd.Series(compact)
+        # In a file of a row or two, or under any name, the reader could not tell these from amounts.
+        for as_dates in () if column.dtype.kind == "M" else (compact_dates, dotted_months):
+            if (stamps := as_dates(column.to_numpy())) is not None:
+                return pd.Series(stamps)
+        return column
     columns = {part: table.column(name) for name, part in parts.items()}
     fields = {part: _field(column, part) for part, column in columns.items() if part != "date"}
     hhmm = fields.get("hhmm", np.zeros(len(table.frame)))
@@ -65,7 +77,8 @@ def time_parts(table: Table, time: Sequence[str]) -> dict[str, str]:
     if len(columns) == 1:
         ((name, column),) = columns.items()
         if column.dtype.kind not in "Mif":
-            example = f", such as {str(column.dropna().iloc[0])[:40]!r}" if column.notna().any() else ""
+            cells = to_cells(column.dropna().unique())
+            example = f", such as {cells[np.argmin(look_like_dates(cells))].as_py()[:40]!r}" if len(cells) else ""
             raise InputError(
                 f"--time: the column {name!r} holds neither dates nor numbers{example}. "
                 "Write dates as 2021-06-28, or give --no-time to keep the file's order."

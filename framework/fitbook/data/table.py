@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from fitbook.data.names import match_name
+from fitbook.data.text_files import encoding_note
 from fitbook.errors import InputError, nearest
 
 
@@ -32,7 +33,7 @@ class Table:
         names = [str(column) for column in self.frame.columns]
         if (found := match_name(name, names)) is not None:
             return found
-        hint = f" The file was read as {self.encoding}; --encoding changes that." if self.encoding else ""
+        hint = f" {encoding_note(self.encoding)}" if self.encoding else ""
         if self.encoding and len(names) == 1:
             hint += " It has one column only; --separator says where to split it."
         raise InputError(f"There is no column {name!r}. {nearest(name, names)}{hint}")

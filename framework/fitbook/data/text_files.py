@@ -16,7 +16,7 @@ import pyarrow.csv
 
 from fitbook.data.cells import Cells, Sheet, blanked, matches
 from fitbook.data.limits import require_memory, require_width
-from fitbook.errors import InputError
+from fitbook.errors import InputError, listing
 from fitbook.settings import ReadSettings
 from fitbook.wording import Text
 
@@ -59,16 +59,20 @@ def parse_text(raw: bytes, file_name: str, settings: ReadSettings) -> Sheet:
     if any('="' in line or f'{separator} "' in line for line in sample):
         # Exports write ="007" to keep zeros from a spreadsheet, and people type a space before a quote.
         columns = [pc.replace_substring_regex(cells, r'^(?:="([\d.-]*)"| +"([^"]*)" *)$', r"\1\2") for cells in columns]
-    note = Text(
-        f"The file was read as {encoding}; --encoding changes that.",
-        f"文件按 {encoding} 编码读取，可用 --encoding 更改。",
-    )
     return Sheet(
         columns,
-        () if settings.encoding or encoding == "utf-8" else (note,),
+        () if settings.encoding or encoding == "utf-8" else (encoding_note(encoding),),
         encoding,
         separator,
         sample[0].startswith('"'),
+    )
+
+
+def encoding_note(encoding: str) -> str:
+    others = [other for other in ("gbk", "big5", "cp1252") if other != encoding]
+    return Text(
+        f"The file was read as {encoding}; if its text looks garbled, give another --encoding ({listing(others)}).",
+        f"文件按 {encoding} 编码读取；如有乱码，请用 --encoding 改选（{listing(others)}）。",
     )
 
 
