@@ -54,7 +54,7 @@ def test_holes_keep_their_place_and_are_filled_from_the_past_only(make_series):
     np.testing.assert_allclose(windows, [filled[step - 4 : step] for step in steps], rtol=1e-6)
     np.testing.assert_allclose(targets, whole["y"][steps], rtol=1e-6)
     assert result.predictions["actual"].notna().all()
-    assert any("blank in 2 rows" in note for note in result.notes)
+    assert any("blank target (2)" in note for note in result.notes)
 
 
 def test_no_window_spans_two_series():

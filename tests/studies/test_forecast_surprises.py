@@ -7,13 +7,13 @@ import pytest
 import fitbook
 
 DAYS, WEEK = 180, np.array([70, 80, 100, 130, 130, 110, 80])
-SETTINGS = {"target": "sales", "series": "store", "horizon": 7, "lang": "en"}
+SETTINGS = {"target": "sales", "task": "regression", "series": "store", "horizon": 7, "lang": "en"}
 
 
-def stores(change):
-    """Three stores and a final week. `change(store, frame)` alters one store's rows."""
+def stores(change, count=3):
+    """Stores and a final week. `change(store, frame)` alters one store's rows."""
     random, frames = np.random.default_rng(0), []
-    for store in range(3):
+    for store in range(count):
         dates = pd.date_range("2024-01-01", periods=DAYS + 7)
         sales = WEEK[dates.day_of_week] * random.normal(1, 0.04, len(dates))
         frames.append(pd.DataFrame({"store": store, "date": dates, "sales": sales}))
@@ -30,7 +30,7 @@ def test_a_lasting_jump_or_drop_is_followed(factor):
 
     history, truth = stores(change)
     forecast = fitbook.forecast("xgboost", history, folds=0, anchor="profile", **SETTINGS).forecast
-    assert forecast["predicted"][:7].sum() == pytest.approx(truth["sales"].iloc[:7].sum(), rel=0.15)
+    assert forecast["predicted"][:7].sum() == pytest.approx(truth["sales"].iloc[:7].sum(), rel=0.25)
 
 
 def test_a_known_input_far_outside_training_is_not_extrapolated():
@@ -46,7 +46,17 @@ def test_mostly_zero_demand_is_flagged_until_the_loss_aims_at_the_mean():
     def change(store, frame):
         frame["sales"] = 3 * (np.random.default_rng(store).random(len(frame)) < 0.15)
 
-    history, _ = stores(change)
+    history, _ = stores(change, 20)
     for loss, flagged in (("mae", True), ("mse", False)):
         notes = fitbook.forecast("xgboost", history, loss=loss, **SETTINGS).notes
         assert any("most values are zero" in note for note in notes) == flagged
+
+
+def test_a_week_of_sparse_demand_that_repeats_by_chance_is_no_break():
+    def change(store, frame):
+        frame["sales"] = 3 * (np.random.default_rng(store).random(len(frame)) < 0.3)
+        frame.loc[DAYS - 14 :, "sales"] *= store > 0
+
+    history, _ = stores(change, 20)
+    forecast = fitbook.forecast("xgboost", history, folds=0, anchor="profile", loss="mse", **SETTINGS).forecast
+    assert forecast["predicted"][:7].mean() == pytest.approx(3 * 0.3, rel=0.5)

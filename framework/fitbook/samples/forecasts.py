@@ -110,6 +110,9 @@ class ForecastSampler(Sampler):
 
     def _direct(self, panel: Panel, lanes: Lanes, model: Predictor) -> Columns:
         samples, anchor, scale = self._samples(panel, lanes)
+        if self.preparation.anchor.name == "profile":
+            # After a break the anchor has moved already, and a model that reads the same misses would move it again.
+            scale = scale * (1 - panel.broken(lanes))
         columns: Columns = {"predicted": anchor + scale[:, None] * model(samples).astype(np.float64)}
         if self.preparation.anchor.name != "none":
             columns["anchor"] = anchor

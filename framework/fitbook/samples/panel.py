@@ -159,18 +159,21 @@ class Panel:
         summaries = summaries[inverse].reshape(*step.shape, -1)
         level, scale = (values[:, None, None] for values in self.level_and_scale(lanes))
         summaries[..., IN_TARGET_UNITS] = np.nan_to_num((summaries[..., IN_TARGET_UNITS] - level) / scale)
-        summaries[..., 0] += self._broken(lanes)[:, None] * (summaries[..., 1] - summaries[..., 0])
+        summaries[..., 0] += self.broken(lanes)[:, None] * (summaries[..., 1] - summaries[..., 0])
         return summaries
 
-    def _broken(self, lanes: Lanes) -> Floats:
+    def broken(self, lanes: Lanes) -> Floats:
         """From 0 to 1: how far the last season should replace the profile, having lately been much the better guide.
 
         A profile needs months to follow a store that has doubled. One odd week misleads both, and changes nothing.
         """
         length = int(np.clip(self._season, *_STEPS_TO_TELL_A_BREAK))
-        surprise, change = (np.abs(lanes.recent(errors, length)) for errors in (self.surprise, self.change))
-        both = np.isfinite(surprise + change)
-        missed, changed = (np.where(both, errors, 0).sum(axis=1) for errors in (surprise, change))
+        surprise = np.abs(lanes.recent(self.surprise, length))
+        changes = np.abs(lanes.recent(self.change, max(self._span, length)))
+        both = np.isfinite(surprise + changes[:, -length:])
+        missed, changed = _mean(surprise, both), _mean(changes[:, -length:], both)
+        # Sparse demand often repeats a week by chance, so the last season is not rated far above its long record.
+        changed = np.maximum(changed, _mean(changes, np.isfinite(changes)) / 2)
         share = (missed / np.maximum(changed, 1e-3 * missed + 1e-30) - 1.5) / 1.5
         return np.asarray(share.clip(0, 1) * (2 * both.sum(axis=1) > length))
 
@@ -215,3 +218,7 @@ class Panel:
         self.matrix[cells] = self.matrix[lanes.cells(lanes.origin - 1)]
         self._measure(lanes)
         self._describe(lanes)
+
+
+def _mean(values: Floats, counted: NDArray[np.bool_]) -> Floats:
+    return np.asarray(np.where(counted, values, 0).sum(axis=1) / np.maximum(counted.sum(axis=1), 1), dtype=np.float32)

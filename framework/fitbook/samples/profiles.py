@@ -14,6 +14,8 @@ _SIMILARITY = 2.0
 _RECENCY = np.exp(-0.05 * np.arange(SEASONS, dtype=np.float32))
 _OUTLYING = 1.5
 """In mean deviations from the median."""
+_ENOUGH = 8
+"""Known steps are counted up to here. A count that kept rising would tell a model the date, to be memorised."""
 
 
 class LikeSteps:
@@ -64,7 +66,7 @@ class LikeSteps:
             middle + deviation[:, :4].mean(axis=1),
             self._spread,
             self._mean(self._values == 0),
-            self._known.mean(axis=1),
+            self._known[:, :_ENOUGH].mean(axis=1),
             self._effect,
         ]
         return np.stack(columns, axis=1, dtype=np.float32)

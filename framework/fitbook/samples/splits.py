@@ -141,7 +141,7 @@ def split_windows(data: PanelData, settings: Settings) -> Split:
     if blank := int((~data.observed & (data.grid.rows >= 0)).sum()):
         notes.append(
             Text(
-                f"The target is blank in {blank:,} rows; they are neither trained on nor scored.",
+                f"Rows with a blank target ({blank:,}) are neither trained on nor scored.",
                 f"有 {blank:,} 行的目标值为空，这些行不参与训练和评分。",
             )
         )
