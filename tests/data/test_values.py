@@ -203,3 +203,11 @@ def test_labels_do_not_depend_on_the_type():
     assert as_labels(pd.Series([NAN])).isna().all()
     assert sorted_labels(["10", "9", "-1.5"]) == ["-1.5", "9", "10"]
     assert sorted_labels(["10", "9", "a"]) == ["10", "9", "a"]
+
+
+def test_none_among_words_is_a_category_until_it_is_named_a_blank(read_cells):
+    cells = ["None", "Mild", "Severe", "None"]
+    table = read_cells(cells)
+    assert table.column("x").tolist() == cells
+    assert any("--missing-value None" in note for note in table.notes)
+    assert read_cells(cells, missing_value=("None",)).column("x").isna().tolist() == [True, False, False, True]

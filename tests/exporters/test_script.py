@@ -94,3 +94,10 @@ def test_inputs_are_copied_after_the_working_folder_has_changed(tmp_path, monkey
     copies = result.export("out") / "repro_inputs"
     for name in ("history.csv", "ahead.csv"):
         assert (copies / name).read_bytes() == (tmp_path / name).read_bytes()
+
+
+def test_it_keeps_the_categories_of_a_data_frame_that_are_numbers(tmp_path):
+    shop = np.random.default_rng(0).integers(1, 5, 80)
+    frame = pd.DataFrame({"shop": pd.Categorical(shop), "y": shop % 2 + np.linspace(0, 0.5, 80)})
+    fitbook.run("mlp", frame, target="y", max_iter=20, export="repro").export(tmp_path / "results")
+    assert exit_status(next(tmp_path.glob("results/repro_*.py"))) == 0

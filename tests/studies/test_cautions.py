@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import fitbook
@@ -55,3 +56,9 @@ def test_honest_runs_get_no_warning(make_rows, make_series, scripted):
         fitbook.forecast("xgboost", make_series(), horizon=3, n_estimators=20, **given),
     ]
     assert [warnings_of(result) for result in results] == [""] * 4
+
+
+def test_the_parts_of_a_total_are_named_and_no_other_input():
+    frame = pd.DataFrame(np.random.default_rng(0).poisson(50, (200, 3)), columns=["members", "guests", "wind"])
+    result = fitbook.run("xgboost", frame.assign(y=frame["members"] + frame["guests"]), target="y", n_estimators=20)
+    assert "members, guests together give the target away" in warnings_of(result).replace("'", "")

@@ -20,7 +20,7 @@ Cells: TypeAlias = Any
 Mask: TypeAlias = NDArray[np.bool_]
 
 MISSING = (
-    *("", "NA", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", "None", "\\N", "?"),
+    *("", "NA", "N/A", "n/a", "N.A.", "n.a.", "<NA>", "NaN", "nan", "NAN", "NaT", "NULL", "null", "\\N", "?"),
     *("--", "---", "——", "――", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
 MISSING_VALUE = (

@@ -80,6 +80,8 @@ class ColumnReader:
 
     def _text(self, name: str, cells: Cells) -> Cells:
         cells = self._without_marks(cells)
+        if among(cells, ["None"]).any():
+            self.remarks.add("none", name)
         labels = spread(cells, 5_000).unique().drop_null()
         if len(labels) <= 100 and len(pc.utf8_lower(plain_forms(labels)).unique()) < len(labels):
             self.remarks.add("case", name)

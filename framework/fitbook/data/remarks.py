@@ -10,6 +10,10 @@ from fitbook.wording import Text
 
 _WORDING = {
     "missing": ("These marks were read as blanks: {}.", "以下标记已按缺失值处理：{}。"),
+    "none": (
+        "Among words, None was kept as a category in {}; --missing-value None makes it a blank.",
+        "{} 为文本列，其中的 None 按类别保留；如表示缺失，请加 --missing-value None。",
+    ),
     "infinite": ("Infinities were read as blanks in {}.", "{} 中的无穷大已按缺失值处理。"),
     "decimal comma": ("The comma was read as the decimal mark in {}.", "{} 中的逗号已按小数点读取。"),
     "thousands": (

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
+from fitbook.errors import listing
 from fitbook.host.model import Model
 from fitbook.samples.dataset import Dataset, PanelData, RowData
 from fitbook.studies.points import last_values, losses
@@ -13,6 +15,8 @@ from fitbook.wording import Text
 
 _MOST_POINTS = 20_000
 _FEWEST_POINTS = 20
+_MOST_COLUMNS = 300
+_EXACT = 1e-8
 _GIVEAWAY = 0.02
 """An input gives the target away when it alone leaves this share of the baseline's error."""
 
@@ -34,7 +38,16 @@ def cautions(model: Model, data: Dataset, values: pd.DataFrame) -> Iterator[str]
             "The curves look close, but the model foresees little.",
             "警告：预测值基本是在重复最近的已知值，因而滞后于真实值。曲线看似吻合，但模型几乎没有预见能力。",
         )
-    for name in _giveaways(model, data, values.iloc[:: 1 + len(values) // _MOST_POINTS]):
+    values = values.iloc[:: 1 + len(values) // _MOST_POINTS]
+    inputs = _inputs_seen(model, data, values)
+    alone = list(_giveaways(model, inputs, values))
+    if not alone and len(parts := _parts_of_target(model, inputs, values)) > 1:
+        yield Text(
+            f"Warning: the inputs {listing(parts)} together give the target away. "
+            "If they are not known beforehand, name them in --exclude.",
+            f"警告：输入 {listing(parts)} 共同泄露了目标值。若事先无法得知这些列，请用 --exclude 排除。",
+        )
+    for name in alone:
         yield Text(
             f"Warning: the input {name} gives the target away. If it is not known beforehand, add --exclude {name}.",
             f"警告：输入 {name} 泄露了目标值。若事先无法得知该列，请加上 --exclude {name}。",
@@ -53,14 +66,37 @@ def _trails(model: Model, data: PanelData, test: pd.DataFrame) -> bool:
     return from_last < 0.1 * error and error > 0.9 * change
 
 
-def _giveaways(model: Model, data: Dataset, values: pd.DataFrame) -> Iterator[str]:
-    roles, frame = model.preparation.roles, data.table.frame
+def _inputs_seen(model: Model, data: Dataset, values: pd.DataFrame) -> dict[str, pd.Series[float]]:
+    """For each point, the newest value of each input that the model could read."""
+    roles, frame, inputs = model.preparation.roles, data.table.frame, {}
     for name in roles.features:
         rows = values["row"].to_numpy() - 1
         if not isinstance(data, RowData) and name not in roles.known:
             rows = data.grid.rows[values["series"], values["origin"]]
-        given = pd.Series(frame[name].array.take(rows, allow_fill=True), values.index)
-        points, given = values[given.notna()], given.dropna()
+        inputs[name] = pd.Series(frame[name].array.take(rows, allow_fill=True), values.index)
+    return inputs
+
+
+def _parts_of_target(model: Model, inputs: dict[str, pd.Series[float]], values: pd.DataFrame) -> list[str]:
+    """The few inputs of which the target is exactly a weighted sum, as a total is of its parts."""
+    numbers = {name: given for name, given in inputs.items() if name not in model.preparation.roles.categorical}
+    if model.problem.classes or not 1 < len(numbers) <= _MOST_COLUMNS:
+        return []
+    table = pd.DataFrame(numbers, dtype="float64").dropna()
+    actual = values["actual"][table.index]
+    if len(table) < max(_FEWEST_POINTS, 3 * len(numbers)) or not actual.std():
+        return []
+    design = ((table - table.mean()) / table.std()).fillna(0).to_numpy()
+    target = (actual - actual.mean()) / actual.std()
+    weights = np.linalg.lstsq(design.T @ design, design.T @ target.to_numpy())[0]
+    exact = np.mean((design @ weights - target) ** 2) < _EXACT
+    return list(table.columns[np.abs(weights) > _EXACT**0.25]) if exact else []
+
+
+def _giveaways(model: Model, inputs: dict[str, pd.Series[float]], values: pd.DataFrame) -> Iterator[str]:
+    roles = model.preparation.roles
+    for name, column in inputs.items():
+        points, given = values[column.notna()], column.dropna()
         if len(points) < max(_FEWEST_POINTS, len(values) / 2):
             continue
         guessed = _best_guess(given, points["actual"], name in roles.categorical, bool(model.problem.classes))

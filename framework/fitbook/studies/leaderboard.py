@@ -1,8 +1,7 @@
-"""Ranks models that share their test points, and says whether the gaps could be chance."""
+"""Ranks models that share their test points, and tests whether the gaps could be chance."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -10,15 +9,13 @@ import pandas as pd
 
 from fitbook.report.comparison import ENSEMBLE
 from fitbook.report.display import number
-from fitbook.report.words import joined, reference_name
+from fitbook.report.standings import Standings
 from fitbook.samples.dataset import Dataset, PanelData
 from fitbook.scoring.significance import diebold_mariano, holm
 from fitbook.studies.backtest import BacktestScorer
 from fitbook.studies.points import evaluate, last_values, losses
 from fitbook.studies.run import Finished
-from fitbook.wording import CHINESE, ENGLISH, Language, Text
-
-SIGNIFICANCE = 0.05
+from fitbook.wording import CHINESE, ENGLISH, Text
 
 
 class Leaderboard:
@@ -65,7 +62,8 @@ class Leaderboard:
         return Text(english, chinese)
 
     def verdict(self) -> Text:
-        return Text(" ".join(self._sentences(ENGLISH)), "".join(self._sentences(CHINESE)))
+        standings, remark = self._standings()
+        return Text(" ".join(standings.sentences(ENGLISH)) + remark, "".join(standings.sentences(CHINESE)) + remark.zh)
 
     def _score(self, predicted: pd.Series[float]) -> Mapping[str, float]:
         values = self._values.assign(predicted=predicted)
@@ -82,99 +80,24 @@ class Leaderboard:
             raw[name] = diebold_mariano(gaps.to_numpy(), self.first.job.settings.horizon)[1]
         return pd.Series(holm(np.array(list(raw.values()))), list(raw))
 
-    def _sentences(self, say: Language) -> list[str]:
+    def _standings(self) -> tuple[Standings, Text]:
+        """Also a remark, if the models were held to another baseline than the table's."""
         scores = self.table.set_index("model")[self._metric]
-        own, name, rival = scores.pop(self._baseline), self._baseline, self._values["baseline"]
+        reference, name, rival = scores.pop(self._baseline), self._baseline, self._values["baseline"]
+        remark = Text("", "")
         if isinstance(self._data, PanelData) and self.first.forecast and len(scores):
             last = last_values(self._data, self._values)
             score = self._score(last)[self._metric]
             if self.first.season == 1:
                 name = "last-value"
-            elif score < own:
+            elif score < reference:
                 # On a random walk with dates, anything beats the last season.
-                aside = say(
-                    f"The last value is a harder baseline here than the last season (MAE {number(own)}), "
+                remark = Text(
+                    f" The last value is a harder baseline here than the last season (MAE {number(reference)}), "
                     "against which the table's p-values are taken.",
-                    f"此处上一期值是比季节朴素法（MAE 为 {number(own)}）更强的基线；表中的 p 值是相对后者而言的。",
+                    f"此处上一期值是比季节朴素法（MAE 为 {number(reference)}）更强的基线；表中的 p 值相对后者而言。",
                 )
-                return [*self._against(say, scores, "last-value", score, last), aside]
-        return self._against(say, scores, name, own, rival)
-
-    def _against(
-        self, say: Language, scores: pd.Series[float], name: str, reference: float, rival: pd.Series[float]
-    ) -> list[str]:
-        """`scores` are the models', best first. The rest is the name, score and predictions that they must beat."""
-        named = reference_name(say, name)
-        baseline = say(f"the {named}{' forecast' * (name == 'seasonal-naive')}", named)
-        if scores.empty:
-            return [say(f"Only {baseline} was scored.", f"仅评估了{baseline}。")]
-        best, top = scores.index[0], scores.iloc[0]
-        metric = say("accuracy", "准确率") if self._metric == "accuracy" else self._metric.upper()
-        own, theirs = number(top), number(reference)
-        figures = say(f"{metric} {own} against {theirs}", f"{metric} 为 {own}，基线为 {theirs}")
-        ahead = scores > reference if self._metric == "accuracy" else scores < reference
-        if not ahead.any():
-            return [
-                say(
-                    f"Nothing beats {baseline}. The best model is {best}, with {figures}.",
-                    f"没有模型优于{baseline}。最好的模型是 {best}，{figures}。",
-                )
-            ]
-        p_values, gap = self._p_values(scores.index, rival), self._gap(say, top, reference)
-        if math.isnan(p_values[best]):
-            return [
-                say(
-                    f"The best model, {best}, is {gap} than {baseline} ({figures}), "
-                    "but there is too little test data to tell whether that is chance.",
-                    f"{best} 得分最好，比{baseline}{gap}（{figures}），但测试数据太少，无法判断差距是否出于偶然。",
-                )
-            ]
-        if not (p_values[ahead] < SIGNIFICANCE).any():
-            p = _p(p_values[best])
-            return [
-                say(
-                    f"Nothing beats {baseline} by more than chance. The best model, {best}, is {gap} ({figures}), "
-                    f"but that gap could be chance ({p}).",
-                    f"没有模型显著优于{baseline}。{best} {gap}（{figures}），但差距可能出于偶然（{p}）。",
-                )
-            ]
-        chance, tied = self._chance(say, p_values[best]), scores.index[scores == top]
-        if len(tied) > 1:
-            names = joined(say, tied)
-            return [
-                say(
-                    f"There is a tie between {names}: each is {gap} than {baseline} ({figures}), {chance}",
-                    f"{names} 并列第一：比{baseline}{gap}（{figures}），{chance}",
-                )
-            ]
-        sentences = [
-            say(
-                f"The winner is {best}: it is {gap} than {baseline} ({figures}), {chance}",
-                f"{best} 胜出：比{baseline}{gap}（{figures}），{chance}",
-            )
-        ]
-        if len(scores) > 1:
-            second, lead = scores.index[1], self._gap(say, top, scores.iloc[1])
-            # The winner was picked from all the models, so it is tested against each of them.
-            chance = self._chance(say, self._p_values(scores.index[1:], self.predicted[best])[second])
-            sentences.append(
-                say(f"It is {lead} than the runner-up, {second}, {chance}", f"它比第二名 {second} {lead}，{chance}")
-            )
-        return sentences
-
-    def _gap(self, say: Language, better: float, worse: float) -> str:
-        gap = 100 * (better - worse if self._metric == "accuracy" else 1 - better / worse)
-        size = f"{gap:.1f}" if gap >= 0.1 else say("under 0.1", "不到 0.1")
-        if self._metric == "accuracy":
-            return say(f"{size} points better", f"高 {size} 个百分点")
-        return say(f"{size}% better", f"误差低 {size}%")
-
-    def _chance(self, say: Language, p_value: float) -> str:
-        p = _p(p_value)
-        if p_value < SIGNIFICANCE:
-            return say(f"a gap unlikely to be chance ({p}).", f"差距不太可能出于偶然（{p}）。")
-        return say(f"a gap that could be chance ({p}).", f"差距可能出于偶然（{p}）。")
-
-
-def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+                reference, name, rival = score, "last-value", last
+        best = self.predicted[scores.index[0]] if len(scores) else rival
+        p_values = self._p_values(scores.index, rival), self._p_values(scores.index[1:], best)
+        return Standings(self._metric, scores, name, reference, *p_values), remark

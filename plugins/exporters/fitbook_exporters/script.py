@@ -91,7 +91,9 @@ def _copy(source: Path | pd.DataFrame, name: str, folder: Path, taken: list[Path
     else:
         # Parquet takes neither a column of mixed types nor a name that is not text.
         mixed = dict.fromkeys(source.columns[source.dtypes == "object"], "str")
-        source.astype(mixed).rename(columns=str).to_parquet(path)
+        # Stored as categories, labels such as 1 and 2 are not read back as numbers.
+        labels = dict.fromkeys(source.columns[source.dtypes == "str"], "category")
+        source.astype(mixed).astype(labels).rename(columns=str).to_parquet(path)
     return path
 
 
