@@ -61,13 +61,16 @@ class Lanes:
 
     def recent(self, values: Floats, length: int) -> Floats:
         """What `read` gives for `window(length)`. Real cells lie in a row, and copying rows is much faster."""
-        if self.fork is not None or len(values) < length:
+        predicted = 0 if self.fork is None else int((self.origin - self.fork).max(initial=0))
+        if predicted >= length or len(values) < length:
             return self.read(values, self.window(length))
         first = self.start + self.origin - length + 1
         found = np.asarray(sliding_window_view(values, length)[np.maximum(first, 0)])
         np.copyto(found, np.nan, where=np.arange(length) < (length - 1 - self.origin)[:, None])
         clipped = self[first < 0]
         found[first < 0] = clipped.read(values, clipped.window(length))
+        if predicted:
+            found[:, -predicted:] = self.read(values, self.window(predicted))
         return found
 
     def window(self, length: int) -> Cells:
