@@ -88,6 +88,9 @@ def test_a_search_on_a_cluster_outlives_a_worker(start, scripted, make_rows, fit
             holder = psutil.Process(int(next(fits.glob("0.2_*")).name.split("_")[1]))
             # On Windows, a virtual environment's Python is the child of the process that was started.
             assert {holder.pid, holder.ppid()} & {worker.pid for worker in workers}
+            # By then the others have finished, and Dask has dropped whatever copies it holds to be spare.
+            wait_for(lambda: list(fits.glob("0.5_*")))
+            time.sleep(3)
             holder.kill()
         finally:
             (tmp_path / "go").touch()

@@ -83,6 +83,7 @@ def test_missing_future_values_come_as_a_sheet_to_fill_in(user, table):
     user.press("Forecast")
     user.field("Horizon").wait_for()
     user.choose("Algorithm", "moody")
+    user.page.get_by_text("moody parameters").wait_for()
     user.type("Horizon", "3")
     user.choose("Known in advance", "a")
     user.press("Start")
@@ -100,8 +101,9 @@ def test_missing_future_values_come_as_a_sheet_to_fill_in(user, table):
 def test_the_command_line_repeats_what_the_page_did(user, server, table, tmp_path):
     user.upload_table("it's my data.csv", table.set_axis(["a & b", "-b", "$y; 'net'"], axis=1))
     user.choose("Algorithm", "moody")
-    user.choose("Features", "a & b")
+    # This waits for the new algorithm's form, whose arrival would close an open list.
     user.unfold("moody parameters")
+    user.choose("Features", "a & b")
     user.page.get_by_role("switch", name="centred").click()
     user.unfold("Output and processes")
     user.type("export", "none")

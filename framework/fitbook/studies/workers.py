@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import pickle
 import threading
+import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
@@ -127,8 +129,10 @@ class Workers:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask worker could be reached through --scheduler {address}: {error}") from error
-        # A copy on every worker outlives the loss of any one.
-        [study] = client.scatter([_Parcel(self._study)], broadcast=True, hash=False)
+        # As a task, which the scheduler can repeat. Scattered data dies with its worker, since Dask drops spare copies.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            study = client.submit(copy.copy, _Parcel(self._study), pure=False)
         executor = client.get_executor(pure=False)
         self._stack.callback(executor.shutdown, wait=False)
         self.size, self.share_memory = self._job.settings.jobs or len(client.nthreads()), False
