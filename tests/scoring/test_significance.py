@@ -39,7 +39,7 @@ def test_equal_models_are_told_apart_about_one_time_in_twenty(count, horizon):
         first, second = (np.abs(overlapping_errors(random, count, horizon)) for _ in range(2))
         return diebold_mariano(first - second, horizon)[1]
 
-    assert 0.03 < np.mean([p_value() < 0.05 for _ in range(3000)]) < 0.07
+    assert 0.035 < np.mean([p_value() < 0.05 for _ in range(3000)]) < 0.07
 
 
 @pytest.mark.parametrize(("count", "horizon"), [(9, 1), (14, 7)])

@@ -17,6 +17,7 @@ from fitbook.data.names import distinct_names, match_name
 from fitbook.data.table import Table
 from fitbook.data.text_files import parse_text
 from fitbook.errors import InputError
+from fitbook.parameters import flag_of
 from fitbook.settings import ColumnSettings, ReadSettings
 from fitbook.wording import Text
 
@@ -97,7 +98,7 @@ def _idle_options(sheet: Sheet, settings: ReadSettings) -> list[str]:
     """A note on the options for another kind of input. They are no error, since one config may serve several."""
     is_text, has_cells = bool(sheet.encoding), bool(sheet.columns)
     applies = {"sheet": has_cells and not is_text, "header_row": has_cells, "encoding": is_text, "separator": is_text}
-    idle = ", ".join(f"--{name.replace('_', '-')}" for name in applies if getattr(settings, name) and not applies[name])
+    idle = ", ".join(flag_of(name) for name in applies if getattr(settings, name) and not applies[name])
     note = Text(
         f"Options that do not apply to this kind of input were ignored: {idle}.",
         f"已忽略不适用于此类输入的选项：{idle}。",
